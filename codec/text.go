@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"unsafe"
 )
 
@@ -36,7 +37,7 @@ func (k bytesKey) Decode(src []byte, scratch *Scratch) ([]byte, error) {
 	if k.dir == descending {
 		return k.DecodePart(src, scratch)
 	}
-	return src, nil
+	return slices.Clip(src), nil // so that appending cannot write to the source
 }
 
 func (k bytesKey) AppendPart(dst, v []byte) []byte {
@@ -58,7 +59,7 @@ func (k bytesKey) DecodePart(src []byte, scratch *Scratch) ([]byte, error) {
 	if end < 0 || src[end] != terminator^byte(k.dir) {
 		return nil, errMalformed
 	}
-	text := src[:end]
+	text := src[:end:end]
 	if k.dir == descending {
 		text = scratch.Bytes(end)
 		invert(text, src[:end])

@@ -1,0 +1,73 @@
+package spill
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/mrbatch/mrbatch/internal/disk"
+)
+
+// Options say where and how a [File] keeps its runs.
+type Options struct {
+	Dir       string // default: the system's temporary directory
+	BlockSize int    // 8 KiB at least; default 32 KiB
+	Raw       bool   // do not compress
+}
+
+// File is a temporary file of runs. One goroutine at a time adds to it, and
+// any number read its finished runs.
+type File struct {
+	opts Options
+	disk *disk.File
+	writer
+}
+
+// Create makes an empty file. It holds about seven blocks in memory.
+func Create(ctx context.Context, opts Options) (*File, error) {
+	opts.Dir = cmp.Or(opts.Dir, os.TempDir())
+	opts.BlockSize = max(cmp.Or(opts.BlockSize, 32<<10), 2*indexPageSize)
+	f := &File{opts: opts}
+	var err error
+	if f.disk, err = disk.Temp(ctx, opts.Dir); err != nil {
+		return nil, f.describe(err)
+	}
+	f.writer.init(opts.BlockSize)
+	return f, nil
+}
+
+// Close gives back the space of all the file's runs.
+func (f *File) Close() {
+	f.disk.Close() // nothing in it is needed any more, so nothing can be lost
+}
+
+func (f *File) describe(err error) error {
+	if disk.IsFull(err) {
+		return fmt.Errorf("temporary directory %s is full: %w (choose another with -T)", f.opts.Dir, err)
+	}
+	return fmt.Errorf("temporary directory %s: %w (choose another with -T)", f.opts.Dir, err)
+}
+
+// Run is a finished series of records in a [File].
+type Run struct {
+	file       *File
+	start, end int64
+	indexPages []int64
+	records    int64
+	bytes      int64
+	largest    int // the largest block, uncompressed
+}
+
+// Records is the number of records in the run.
+func (r *Run) Records() int64 { return r.records }
+
+// Bytes is the size of the run's records before compression.
+func (r *Run) Bytes() int64 { return r.bytes }
+
+// DiskBytes is the space that the run takes in its file.
+func (r *Run) DiskBytes() int64 { return r.end - r.start }
+
+// Discard gives the run's space back, on systems that can punch holes in
+// files. The run must not be read again.
+func (r *Run) Discard() { r.file.disk.Punch(r.start, r.end-r.start) }

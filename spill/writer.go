@@ -1,0 +1,187 @@
+package spill
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/golang/snappy"
+)
+
+const (
+	blocksPerWrite = 4
+	// After a block that would not shrink, this many are not even tried.
+	blocksLeftRaw = 16
+)
+
+// writer builds blocks in place in the buffer that goes to disk.
+type writer struct {
+	out        []byte // finished blocks, then the open one
+	written    int64  // bytes of the file before out
+	block      int    // where the open block's header is in out
+	room       int    // payload bytes that the open block still takes; 0 if none is open
+	compressed []byte
+	leaveRaw   int
+
+	run       Run
+	index     []byte
+	markEvery int64
+	nextMark  int64 // in run.bytes
+	lastMark  int64
+	err       error
+}
+
+func (w *writer) init(blockSize int) {
+	w.out = make([]byte, 0, (blocksPerWrite+1)*(blockSize+headerSize)+indexPageSize+4*headerSize)
+	w.index = make([]byte, 0, indexPageSize)
+	w.compressed = make([]byte, snappy.MaxEncodedLen(blockSize))
+	w.block, w.markEvery = -1, math.MaxInt32
+}
+
+// MarkEvery asks for a [Mark] after every so many bytes of records, besides
+// the one that opens each block.
+func (f *File) MarkEvery(bytes int64) { f.markEvery = max(bytes, 1) }
+
+// Add appends a record to the run being written. An error sticks, and is
+// returned by [File.Finish].
+func (f *File) Add(key, value []byte) {
+	size := RecordSize(key, value)
+	if size > f.room || f.run.bytes >= f.nextMark {
+		if !f.prepare(key, size) {
+			f.addOversize(key, value, size)
+			return
+		}
+	}
+	at := len(f.out)
+	f.out = f.out[:at+size]
+	PutRecord(f.out[at:], key, value)
+	f.room -= size
+	f.run.bytes += int64(size)
+	f.run.records++
+}
+
+// prepare marks the coming record, and reports whether a block now has room for it.
+func (f *File) prepare(key []byte, size int) bool {
+	indexFull := len(f.index)+maxMarkSize > indexPageSize
+	if size > f.room || indexFull {
+		f.closeBlock()
+	}
+	if indexFull {
+		f.closeIndexPage()
+	}
+	if f.block >= 0 {
+		f.mark(key, f.written+int64(f.block))
+		return true
+	}
+	f.mark(key, f.written+int64(len(f.out)))
+	if size > f.opts.BlockSize {
+		return false
+	}
+	f.block, f.room = len(f.out), f.opts.BlockSize
+	f.out = f.out[:len(f.out)+headerSize]
+	return true
+}
+
+func (f *File) mark(key []byte, block int64) {
+	var buf [2 * binary.MaxVarintLen64]byte
+	value := binary.AppendUvarint(buf[:0], uint64(block-f.run.start))
+	value = binary.AppendUvarint(value, uint64(f.run.bytes-f.lastMark))
+	key = key[:min(len(key), MaxMarkKey)]
+	at := len(f.index)
+	f.index = f.index[:at+RecordSize(key, value)]
+	PutRecord(f.index[at:], key, value)
+	f.lastMark, f.nextMark = f.run.bytes, f.run.bytes+f.markEvery
+}
+
+func (f *File) closeBlock() {
+	if f.block < 0 {
+		return
+	}
+	start := f.block + headerSize
+	payload, kind := f.out[start:], byte(kindRaw)
+	f.run.largest = max(f.run.largest, len(payload))
+	if f.leaveRaw > 0 {
+		f.leaveRaw--
+	} else if !f.opts.Raw {
+		if packed := snappy.Encode(f.compressed, payload); len(packed) < len(payload)-len(payload)/8 {
+			f.out = append(f.out[:start], packed...)
+			payload, kind = f.out[start:], kindSnappy
+		} else if len(payload) > f.opts.BlockSize/2 {
+			f.leaveRaw = blocksLeftRaw
+		}
+	}
+	putHeader(f.out[f.block:], xxhash.Sum64(payload), f.written+int64(f.block), len(payload), kind)
+	f.block, f.room = -1, 0
+	f.flushIfFull()
+}
+
+func (f *File) closeIndexPage() {
+	if len(f.index) > 0 {
+		f.run.indexPages = append(f.run.indexPages, f.written+int64(len(f.out)))
+		f.appendBlock(kindIndex, f.index)
+		f.index = f.index[:0]
+	}
+}
+
+func (f *File) appendBlock(kind byte, payload []byte) {
+	at := len(f.out)
+	f.out = append(f.out[:at+headerSize], payload...)
+	putHeader(f.out[at:], xxhash.Sum64(payload), f.written+int64(at), len(payload), kind)
+	f.flushIfFull()
+}
+
+// addOversize writes a block of one record straight from the caller's memory.
+func (f *File) addOversize(key, value []byte, size int) {
+	var head [headerSize + 2*binary.MaxVarintLen64]byte
+	end := headerSize + putLengths(head[headerSize:], key, value)
+	hash := xxhash.New()
+	for _, piece := range [][]byte{head[headerSize:end], key, value} {
+		_, _ = hash.Write(piece) // never fails
+	}
+	putHeader(head[:], hash.Sum64(), f.written+int64(len(f.out)), size, kindRaw)
+	f.out = append(f.out, head[:end]...)
+	f.flush()
+	f.write(key)
+	f.write(value)
+	f.run.largest = max(f.run.largest, size)
+	f.run.bytes += int64(size)
+	f.run.records++
+}
+
+func (f *File) flushIfFull() {
+	if len(f.out) >= blocksPerWrite*f.opts.BlockSize {
+		f.flush()
+	}
+}
+
+func (f *File) flush() {
+	f.write(f.out)
+	f.out = f.out[:0]
+}
+
+func (f *File) write(data []byte) {
+	if f.err == nil && len(data) > 0 {
+		if _, err := f.disk.Write(data); err != nil {
+			f.err = f.describe(err)
+		}
+	}
+	f.written += int64(len(data))
+}
+
+// Err is the first error in writing, if there was one.
+func (f *File) Err() error { return f.err }
+
+// Finish ends the run being written. The next Add starts another.
+func (f *File) Finish() (*Run, error) {
+	f.closeBlock()
+	f.closeIndexPage()
+	f.appendBlock(kindFooter, binary.LittleEndian.AppendUint64(nil, uint64(f.run.records)))
+	f.flush()
+	if f.err != nil {
+		return nil, f.err
+	}
+	run := f.run
+	run.file, run.end = f, f.written
+	f.run, f.lastMark = Run{start: f.written}, 0
+	return &run, nil
+}

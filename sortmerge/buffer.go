@@ -1,0 +1,107 @@
+package sortmerge
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/mrbatch/mrbatch/internal/offheap"
+	"github.com/mrbatch/mrbatch/spill"
+)
+
+// entry stands for a record while it is sorted.
+type entry struct {
+	prefix uint64 // see keyPrefix
+	offset uint32
+	size   uint32
+}
+
+const (
+	entrySize = int(unsafe.Sizeof(entry{}))
+	// padding after the first record lets any key be loaded a word at a time.
+	padding = 16
+)
+
+// buffer holds records in one arena without pointers:
+//
+//	| entries → | as much again, for the sort |   ...   | ← records | padding |
+type buffer struct {
+	arena   []byte
+	entries []entry
+	low     int // where the records start
+}
+
+func newBuffer(size int) (*buffer, error) {
+	arena, err := offheap.Alloc(size)
+	if err != nil {
+		return nil, err
+	}
+	b := &buffer{arena: arena}
+	b.reset()
+	return b, nil
+}
+
+func (b *buffer) reset() {
+	b.entries, b.low = offheap.As[entry](b.arena)[:0], len(b.arena)-padding
+}
+
+func (b *buffer) free() {
+	offheap.Free(b.arena)
+	*b = buffer{}
+}
+
+// add reports whether the record fitted.
+func (b *buffer) add(key, value []byte) bool {
+	size, n := spill.RecordSize(key, value), len(b.entries)
+	low := b.low - size
+	if low < 2*entrySize*(n+1) {
+		return false
+	}
+	spill.PutRecord(b.arena[low:], key, value)
+	b.entries = b.entries[:n+1]
+	b.entries[n] = entry{keyPrefix(key), uint32(low), uint32(size)}
+	b.low = low
+	return true
+}
+
+// bytes is the size of the records.
+func (b *buffer) bytes() int { return len(b.arena) - padding - b.low }
+
+// touched bounds the resident size of a buffer that was filled only once.
+func (b *buffer) touched() int {
+	return min(len(b.arena), b.bytes()+2*entrySize*len(b.entries)+2*offheap.HugePage)
+}
+
+func (b *buffer) record(e entry) (key, value []byte) {
+	record := b.arena[e.offset:]
+	k, v, end := spill.CutRecord(record)
+	return record[k:v], record[v:end]
+}
+
+func (b *buffer) key(e entry) []byte {
+	record := b.arena[e.offset:]
+	k, v, _ := spill.CutRecord(record)
+	return record[k:v]
+}
+
+// prefixLen is the number of key bytes in a prefix.
+const prefixLen = 7
+
+// keyPrefix packs seven key bytes above the key's length, capped at eight.
+// Prefixes order as their keys do, and equal ones with a length below eight
+// are equal keys.
+func keyPrefix(key []byte) uint64 {
+	if len(key) > prefixLen {
+		return binary.BigEndian.Uint64(key)&^0xff | 8
+	}
+	if cap(key) >= 8 {
+		return binary.BigEndian.Uint64(key[:8])&^(^uint64(0)>>(8*uint(len(key))&63)) | uint64(len(key))
+	}
+	prefix := uint64(len(key))
+	for i, c := range key {
+		prefix |= uint64(c) << (56 - 8*i)
+	}
+	return prefix
+}
+
+// keyEnds reports whether a prefix holds all the rest of its key.
+func keyEnds(prefix uint64) bool { return prefix&8 == 0 }

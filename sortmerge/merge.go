@@ -1,0 +1,134 @@
+package sortmerge
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/mrbatch/mrbatch/internal/offheap"
+)
+
+// MergeOptions say how a [Merge] is divided.
+type MergeOptions struct {
+	// SliceBytes is the most that a slice should hold, as far as groups allow.
+	// By default each part is one slice.
+	SliceBytes int64
+	// Workers lowers the number of slices read at once from [Options.Workers].
+	Workers int
+}
+
+// Merge deals the sorted records out in slices.
+type Merge struct {
+	sorter  *Sorter
+	runs    []run
+	slices  []*Slice // one for each worker, reused
+	bytes   int64
+	mu      sync.Mutex
+	cutter  *cutter
+	handled int
+}
+
+// Merge ends the adding of records, and merges until one last pass is left.
+// It may be called once.
+func (s *Sorter) Merge(opts MergeOptions) (*Merge, error) {
+	if s.merge != nil {
+		return nil, errors.New("the records were already merged")
+	}
+	var closing errgroup.Group
+	for _, w := range s.writers {
+		closing.Go(w.Close)
+	}
+	if err := closing.Wait(); err != nil {
+		return nil, err
+	}
+	var runs []run
+	for _, w := range s.writers {
+		runs = append(runs, w.runs...)
+	}
+	runs, workers, err := s.reduceRuns(runs, min(cmp.Or(opts.Workers, math.MaxInt), s.opts.Workers))
+	if err != nil {
+		return nil, err
+	}
+	if runs, err = s.applyLimit(runs); err != nil {
+		return nil, err
+	}
+
+	m := &Merge{sorter: s, runs: runs, slices: make([]*Slice, workers)}
+	s.merge = m
+	readSize := 0
+	for _, r := range runs {
+		m.bytes += r.Bytes()
+		readSize += r.BufferSize()
+		s.mergePasses.Store(max(s.mergePasses.Load(), r.merges()+1))
+	}
+	m.cutter, err = newCutter(s, runs, sliceSize(opts.SliceBytes, m.bytes, int64(readSize), workers))
+	return m, err
+}
+
+// sliceSize is small, so that workers finish together and their output stays
+// in the cache, but large against the block of each run that every slice
+// decodes in vain.
+func sliceSize(most, total, readSize int64, workers int) int64 {
+	if most <= 0 {
+		return math.MaxInt64
+	}
+	return min(most, max(min(total/int64(8*workers), 4<<20), 16*readSize, 256<<10))
+}
+
+// applyLimit leaves runs that together hold no more than the limit.
+func (s *Sorter) applyLimit(runs []run) ([]run, error) {
+	var records int64
+	for _, r := range runs {
+		records += r.Records()
+	}
+	if s.opts.Limit <= 0 || records <= s.opts.Limit {
+		return runs, nil
+	}
+	first, err := s.writers[0].rewrite(runs)
+	return []run{first}, err
+}
+
+// Workers is the number of slices that the memory lets be read at once.
+func (m *Merge) Workers() int { return len(m.slices) }
+
+// Bytes is the size of all records, in the unit of [Slice.Bytes].
+func (m *Merge) Bytes() int64 { return m.bytes }
+
+// Next gives a worker, counted from 0, the next slice, which is valid until
+// that worker's next call. Every part has at least one slice, perhaps empty.
+// After the last, Next returns nil. Workers may call it concurrently.
+func (m *Merge) Next(worker int) (*Slice, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.cutter.done() {
+		return nil, nil
+	}
+	if m.slices[worker] == nil {
+		buffers, err := m.sorter.newReadBuffers(m.runs)
+		if err != nil {
+			return nil, err
+		}
+		m.slices[worker] = &Slice{buffers: buffers, opts: &m.sorter.opts}
+	}
+	cut, err := m.cutter.next()
+	if err != nil {
+		return nil, err
+	}
+	slice := m.slices[worker]
+	slice.open(m.sorter.ctx, m.runs, cut)
+	slice.Index = m.handled
+	m.handled++
+	return slice, nil
+}
+
+func (m *Merge) free() {
+	for _, slice := range m.slices {
+		if slice != nil {
+			offheap.Free(slice.buffers.memory)
+		}
+	}
+	m.slices = nil
+}

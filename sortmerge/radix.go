@@ -1,0 +1,201 @@
+package sortmerge
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// The sort is a stable radix sort on the entries' prefixes, most significant
+// digit first. A digit is taken from the bits in which a bucket's prefixes
+// differ, so shared bits cost nothing. Only entries whose prefixes tie go back
+// to their keys, for the next seven bytes after all that they share. The time
+// is linear in the records and the bytes that tell them apart.
+
+const (
+	insertionMax = 32
+	maxDigitBits = 11
+	// maxReloads bounds the recursion on keys like a, aa, aaa, which part one by one.
+	maxReloads = 64
+)
+
+func (b *buffer) sort() {
+	if n := len(b.entries); !b.isSorted() {
+		b.radixSort(b.entries, b.entries[n:2*n], 0, 0)
+	}
+}
+
+// isSorted mostly gives up after a record or two.
+func (b *buffer) isSorted() bool {
+	for i := 1; i < len(b.entries); i++ {
+		x, y := b.entries[i-1], b.entries[i]
+		if x.prefix > y.prefix || x.prefix == y.prefix && !keyEnds(x.prefix) && bytes.Compare(b.key(x), b.key(y)) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// radixSort sorts entries whose prefixes were loaded from depth bytes into their keys.
+func (b *buffer) radixSort(entries, scratch []entry, depth, reloads int) {
+	if len(entries) <= insertionMax {
+		insertionSort(entries, entries)
+		b.sortTies(entries, scratch, depth, reloads)
+		return
+	}
+	var differing uint64
+	for i := range entries {
+		differing |= entries[i].prefix ^ entries[0].prefix
+	}
+	if differing == 0 {
+		b.sortTie(entries, scratch, depth, reloads)
+		return
+	}
+
+	digit := chooseDigit(differing, min(bits.Len(uint(len(entries))), maxDigitBits))
+	var ends [1 << maxDigitBits]uint32
+	for i := range entries {
+		ends[digit.of(entries[i].prefix)]++
+	}
+	var sum uint32
+	for i, count := range ends[:1<<digit.width] {
+		ends[i], sum = sum, sum+count
+	}
+	for _, e := range entries {
+		at := &ends[digit.of(e.prefix)]
+		scratch[*at] = e
+		*at++
+	}
+
+	// Small buckets are left to one insertion sort over each stretch of them,
+	// which also moves them back.
+	start, done := 0, 0
+	for _, end := range ends[:1<<digit.width] {
+		if end := int(end); end-start > insertionMax {
+			insertionSort(entries[done:start], scratch[done:start])
+			b.sortTies(entries[done:start], scratch[done:start], depth, reloads)
+			copy(entries[start:end], scratch[start:end])
+			b.radixSort(entries[start:end], scratch[start:end], depth, reloads)
+			done = end
+		}
+		start = int(end)
+	}
+	insertionSort(entries[done:], scratch[done:len(entries)])
+	b.sortTies(entries[done:], scratch[done:], depth, reloads)
+}
+
+// digit joins up to three fields of a prefix. Text varies in few bits of each
+// byte (four, for decimal digits), so adjacent bits alone would sort slowly.
+type digit struct {
+	shift [3]uint8
+	mask  [3]uint16
+	width int
+}
+
+func chooseDigit(differing uint64, width int) digit {
+	var d digit
+	var tops, widths [3]int
+	for i := 0; i < len(tops) && differing != 0 && d.width < width; i++ {
+		top := bits.Len64(differing)
+		w := min(bits.LeadingZeros64(^(differing << (64 - top))), width-d.width)
+		if i == len(tops)-1 {
+			w = min(top, width-d.width)
+		}
+		tops[i], widths[i] = top, w
+		d.width += w
+		differing &= 1<<(top-w) - 1
+	}
+	below := d.width
+	for i, w := range widths {
+		if below -= w; w > 0 {
+			d.shift[i], d.mask[i] = uint8(tops[i]-w-below), (1<<w-1)<<below
+		}
+	}
+	return d
+}
+
+func (d *digit) of(prefix uint64) uint16 {
+	return (uint16(prefix>>(d.shift[0]&63))&d.mask[0] |
+		uint16(prefix>>(d.shift[1]&63))&d.mask[1] |
+		uint16(prefix>>(d.shift[2]&63))&d.mask[2]) & (1<<maxDigitBits - 1)
+}
+
+// insertionSort sorts src into dst, which may be the same slice.
+func insertionSort(dst, src []entry) {
+	dst = dst[:len(src)]
+	for i, e := range src {
+		for ; i > 0 && dst[i-1].prefix > e.prefix; i-- {
+			dst[i] = dst[i-1]
+		}
+		dst[i] = e
+	}
+}
+
+// sortTies finishes entries that are in the order of their prefixes.
+func (b *buffer) sortTies(entries, scratch []entry, depth, reloads int) {
+	for i := 1; i < len(entries); i++ {
+		if prefix := entries[i].prefix; prefix == entries[i-1].prefix {
+			start := i - 1
+			for i < len(entries) && entries[i].prefix == prefix {
+				i++
+			}
+			b.sortTie(entries[start:i], scratch[start:i], depth, reloads)
+		}
+	}
+}
+
+// sortTie sorts entries that all have the same prefix.
+func (b *buffer) sortTie(entries, scratch []entry, depth, reloads int) {
+	if keyEnds(entries[0].prefix) {
+		return
+	}
+	depth += prefixLen
+	if len(entries) == 2 {
+		if bytes.Compare(b.key(entries[0])[depth:], b.key(entries[1])[depth:]) > 0 {
+			entries[0], entries[1] = entries[1], entries[0]
+		}
+		return
+	}
+	if reloads == maxReloads {
+		slices.SortStableFunc(entries, func(x, y entry) int { return bytes.Compare(b.key(x)[depth:], b.key(y)[depth:]) })
+		return
+	}
+	if !b.reload(entries, depth) {
+		if keyEnds(entries[0].prefix) {
+			return
+		}
+		depth += prefixLen
+		shared := b.key(entries[0])[depth:]
+		for _, e := range entries[1:] {
+			shared = shared[:commonLen(shared, b.key(e)[depth:])]
+		}
+		depth += len(shared)
+		b.reload(entries, depth)
+	}
+	b.radixSort(entries, scratch, depth, reloads+1)
+}
+
+// reload takes new prefixes, and reports whether any differ.
+func (b *buffer) reload(entries []entry, depth int) bool {
+	var differing uint64
+	for i := range entries {
+		entries[i].prefix = keyPrefix(b.key(entries[i])[depth:])
+		differing |= entries[i].prefix ^ entries[0].prefix
+	}
+	return differing != 0
+}
+
+func commonLen(a, b []byte) int {
+	n := min(len(a), len(b))
+	i := 0
+	for ; i+8 <= n; i += 8 {
+		if x := binary.LittleEndian.Uint64(a[i:]) ^ binary.LittleEndian.Uint64(b[i:]); x != 0 {
+			return i + bits.TrailingZeros64(x)/8
+		}
+	}
+	for i < n && a[i] == b[i] {
+		i++
+	}
+	return i
+}

@@ -1,0 +1,102 @@
+package sortmerge
+
+import (
+	"bytes"
+	"math"
+
+	"github.com/mrbatch/mrbatch/spill"
+)
+
+// runWriter writes sorted records to a spill file, combining equal keys and
+// stopping at the limit.
+type runWriter struct {
+	file    *spill.File
+	left    int64
+	worker  int
+	combine func(worker int, dst, a, b []byte) ([]byte, error)
+
+	pending           bool
+	key, value, spare []byte
+	err               error
+}
+
+func (o *runWriter) full() bool { return o.left <= 0 || o.err != nil || o.file.Err() != nil }
+
+func (o *runWriter) add(key, value []byte) {
+	switch {
+	case o.combine == nil:
+		o.put(key, value)
+	case o.err != nil:
+	case o.pending && bytes.Equal(key, o.key):
+		o.spare, o.err = o.combine(o.worker, o.spare[:0], o.value, value)
+		o.value, o.spare = o.spare, o.value
+	default:
+		o.flush()
+		o.key, o.value, o.pending = append(o.key[:0], key...), append(o.value[:0], value...), true
+	}
+}
+
+func (o *runWriter) flush() {
+	if o.pending {
+		o.put(o.key, o.value)
+	}
+}
+
+func (o *runWriter) put(key, value []byte) {
+	if o.left > 0 {
+		o.left--
+		o.file.Add(key, value)
+	}
+}
+
+// writeRun makes a run of about size bytes, whose records have been through
+// so many merges.
+func (w *Writer) writeRun(size, merges int64, fill func(*runWriter) error) (run, error) {
+	s := w.sorter
+	if w.file == nil {
+		var err error
+		w.file, err = spill.Create(s.ctx, spill.Options{Dir: s.opts.TempDir, BlockSize: w.budget.block, Raw: s.opts.RawSpills})
+		if err != nil {
+			return nil, err
+		}
+	}
+	w.file.MarkEvery(w.markEvery(size))
+	out := runWriter{file: w.file, left: math.MaxInt64, worker: w.worker, combine: s.opts.Combine}
+	if s.opts.Limit > 0 {
+		out.left = s.opts.Limit
+	}
+	if err := fill(&out); err != nil {
+		return nil, err
+	}
+	if out.err != nil {
+		return nil, out.err
+	}
+	out.flush()
+	finished, err := w.file.Finish()
+	if err != nil {
+		return nil, err
+	}
+	if merges == 0 {
+		s.spills.Add(1)
+	}
+	s.spilledBytes.Add(finished.DiskBytes())
+	s.rawBytes.Add(finished.Bytes())
+	return diskRun{finished, merges}, nil
+}
+
+// markEvery spaces the marks of a run closely enough for even range parts.
+func (w *Writer) markEvery(runBytes int64) int64 {
+	every := int64(w.budget.block)
+	if opts := &w.sorter.opts; opts.Partitioner == Range && opts.Parts > 1 {
+		every = min(every, runBytes/int64(opts.Parts*marksPerPart))
+	}
+	return max(every, 1)
+}
+
+// limited estimates how many bytes of some records are within the limit.
+func (o *Options) limited(size, records int64) int64 {
+	if o.Limit > 0 && o.Limit < records {
+		return size / records * o.Limit
+	}
+	return size
+}

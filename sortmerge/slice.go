@@ -1,0 +1,111 @@
+package sortmerge
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"github.com/mrbatch/mrbatch/spill"
+)
+
+// Slice reads the records of a range of keys, in order.
+type Slice struct {
+	Index int   // among all slices
+	Part  int   // that the records belong to
+	Last  bool  // no later slice has this part
+	Bytes int64 // an estimate of the records' size
+
+	tree     loserTree
+	partLen  int
+	filtered bool
+	opts     *Options
+	buffers  *readBuffers
+	_        [64]byte // keeps the next slice off this one's cache lines
+}
+
+func (s *Slice) open(ctx context.Context, runs []run, c cut) {
+	s.Part, s.Last, s.Bytes = c.part, c.last, c.bytes
+	s.partLen, s.filtered = s.opts.partLen(), s.opts.hashesOnRead()
+	var sources []blocks
+	for i := range c.from {
+		reader := runs[i].open(c.from[i], s.buffers.perRun[i], s.buffers.scratch)
+		sources = append(sources, &boundedBlocks{source: reader, low: c.low, high: c.high, safe: c.to[i]})
+	}
+	s.tree.reset(ctx, sources, commonLen(c.low, c.high), s.opts.Ranked)
+}
+
+// Next moves to the next record, and reports whether there is one.
+func (s *Slice) Next() bool {
+	for s.tree.next() {
+		if !s.filtered || s.opts.hashPart(s.Key()) == s.Part {
+			return true
+		}
+	}
+	return false
+}
+
+// Key is valid until the next call of Next.
+func (s *Slice) Key() []byte {
+	c := s.tree.winner()
+	return c.block[c.key+s.partLen : c.value : c.value]
+}
+
+// Value is valid until the next call of Next.
+func (s *Slice) Value() []byte {
+	c := s.tree.winner()
+	start := c.value
+	if s.tree.ranked {
+		for c.block[start] >= 0x80 {
+			start++
+		}
+		start++
+	}
+	return c.block[start:c.end:c.end]
+}
+
+// Err is the error, if any, that made Next return false.
+func (s *Slice) Err() error { return s.tree.err }
+
+// boundedBlocks trims a run's blocks to the keys from low up to, but without,
+// high. Only the blocks at either end have their keys compared.
+type boundedBlocks struct {
+	source    positionedBlocks
+	low, high []byte // nil when there is no bound, or none any more
+	safe      int64  // all before this position is below high
+	ended     bool
+}
+
+func (b *boundedBlocks) Block() ([]byte, error) {
+	for !b.ended {
+		block, err := b.source.Block()
+		if err != nil {
+			return nil, err
+		}
+		if b.low != nil {
+			if block = block[bytesBelow(block, b.low):]; len(block) > 0 {
+				b.low = nil
+			}
+		}
+		if b.high != nil && b.source.Position() > b.safe {
+			n := bytesBelow(block, b.high)
+			block, b.ended = block[:n], n < len(block)
+		}
+		if len(block) > 0 {
+			return block, nil
+		}
+	}
+	return nil, io.EOF
+}
+
+// bytesBelow is the size of the leading records whose keys are less than bound.
+func bytesBelow(block, bound []byte) int {
+	at := 0
+	for at < len(block) {
+		key, value, end := spill.CutRecord(block[at:])
+		if bytes.Compare(block[at+key:at+value], bound) >= 0 {
+			break
+		}
+		at += end
+	}
+	return at
+}

@@ -1,0 +1,255 @@
+package sortmerge
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"reflect"
+	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/mrbatch/mrbatch/internal/offheap"
+)
+
+// Table combines the values of each key before they reach a [Writer], whose
+// sorter must have [Options.Combine] to give it memory.
+//
+// It is a hash table with open addressing, which holds short keys inline and
+// values decoded. When it is full it empties into the writer, and if its keys
+// hardly repeated, it steps aside for a while. It stays aside for a V that
+// holds pointers, as those may be borrowed.
+type Table[V any] struct {
+	slots   []slot[V] // a power of two; none while the table stands aside
+	seed    [2]uint64
+	hits    int
+	combine func(a, b V) V
+
+	used     int
+	memory   []byte
+	longKeys []byte
+	maxSlots int
+	aside    int // records still to pass by
+
+	w      *Writer
+	encode func(dst []byte, v V) []byte
+	value  []byte
+	_      [64]byte // keeps the next table off this one's cache lines
+}
+
+// slot holds a short key as its padded bytes, with its length plus one in the
+// last; or a long key as its hash, and longKey with its offset in longKeys.
+type slot[V any] struct {
+	first, second uint64 // second is 0 in an empty slot
+	value         V
+}
+
+const (
+	maxInline  = 15
+	longKey    = 0xff << 56
+	firstSlots = 1 << 8
+)
+
+// NewTable puts a table in front of w, until w is closed. encode appends the
+// bytes of a value.
+func NewTable[V any](w *Writer, combine func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
+	t := &Table[V]{w: w, combine: combine, encode: encode, seed: [2]uint64{rand.Uint64(), rand.Uint64()}}
+	// The slots get half of the memory. Growing to that size takes another
+	// quarter, and long keys have the last.
+	if most := w.budget.table / 2 / int(unsafe.Sizeof(slot[V]{})); most >= 4 && !hasPointers(reflect.TypeFor[V]()) {
+		t.maxSlots = 1 << (bits.Len(uint(most)) - 1)
+	} else {
+		t.aside = math.MaxInt
+	}
+	w.table = t
+	return t
+}
+
+// hasPointers is the one thing about V that only reflection can tell.
+func hasPointers(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return hasPointers(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if hasPointers(field.Type) {
+				return true
+			}
+		}
+		return false
+	default:
+		return t.Kind() > reflect.Complex128
+	}
+}
+
+// inlineBytes[n] keeps the first n bytes of two little-endian words.
+var inlineBytes = func() (masks [maxInline + 1][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
+	}
+	return masks
+}()
+
+// Add combines value with what the table holds for key. It is quickest when
+// a key has a capacity of 16 bytes or more.
+func (t *Table[V]) Add(key []byte, value V) {
+	slots := t.slots
+	if len(key) > maxInline || cap(key) < 16 || len(slots) == 0 {
+		t.addSlowly(key, value)
+		return
+	}
+	words, mask := key[:16], &inlineBytes[len(key)]
+	first := binary.LittleEndian.Uint64(words) & mask[0]
+	second := binary.LittleEndian.Uint64(words[8:])&mask[1] | uint64(len(key)+1)<<56
+	for i := t.hash(first, second); ; i++ {
+		s := &slots[i&uint64(len(slots)-1)]
+		if (s.first^first)|(s.second^second) == 0 {
+			t.hits++
+			s.value = t.combine(s.value, value)
+			return
+		}
+		if s.second == 0 {
+			*s = slot[V]{first, second, value}
+			t.inserted()
+			return
+		}
+	}
+}
+
+func (t *Table[V]) hash(first, second uint64) uint64 {
+	high, low := bits.Mul64(first^t.seed[0], second^t.seed[1])
+	return (high ^ low) * 0x9e3779b97f4a7c15 >> 32
+}
+
+func (t *Table[V]) addSlowly(key []byte, value V) {
+	if len(t.slots) == 0 {
+		if t.aside > 0 || !t.resize(min(firstSlots, t.maxSlots)) {
+			t.aside--
+			t.pass(key, value)
+			return
+		}
+	}
+	if len(key) > maxInline {
+		t.addLong(key, value)
+		return
+	}
+	t.value = append(append(t.value[:0], key...), make([]byte, 16)...)
+	t.Add(t.value[:len(key)], value)
+}
+
+func (t *Table[V]) addLong(key []byte, value V) {
+	hash := xxhash.Sum64(key)
+	for i := t.hash(hash, longKey); ; i++ {
+		s := &t.slots[i&uint64(len(t.slots)-1)]
+		if s.first == hash && s.second >= longKey && bytes.Equal(key, t.longKey(s)) {
+			t.hits++
+			s.value = t.combine(s.value, value)
+			return
+		}
+		if s.second == 0 {
+			t.insertLong(s, hash, key, value)
+			return
+		}
+	}
+}
+
+func (t *Table[V]) insertLong(s *slot[V], hash uint64, key []byte, value V) {
+	if t.longKeys == nil {
+		size := t.w.budget.table - t.maxSlots*int(unsafe.Sizeof(*s))*3/2
+		if memory, err := offheap.Alloc(size); err == nil {
+			t.longKeys = memory[:0]
+		}
+	}
+	if len(t.longKeys)+4+len(key) > cap(t.longKeys) {
+		t.pass(key, value)
+		if len(key) < cap(t.longKeys)/8 {
+			t.empty()
+		}
+		return
+	}
+	*s = slot[V]{hash, longKey | uint64(len(t.longKeys)), value}
+	t.longKeys = append(binary.LittleEndian.AppendUint32(t.longKeys, uint32(len(key))), key...)
+	t.inserted()
+}
+
+func (t *Table[V]) longKey(s *slot[V]) []byte {
+	stored := t.longKeys[s.second&^longKey:]
+	return stored[4:][:binary.LittleEndian.Uint32(stored)]
+}
+
+// inserted keeps the table sparse while it can grow, since each collision is a
+// mispredicted branch.
+func (t *Table[V]) inserted() {
+	t.used++
+	if len(t.slots) < t.maxSlots && t.used > len(t.slots)/4 && t.resize(2*len(t.slots)) {
+		return
+	}
+	if t.used > len(t.slots)*5/8 {
+		t.empty()
+	}
+}
+
+// resize reports whether the system gave the memory. Without it the table
+// merely combines less, and the writer has the last word.
+func (t *Table[V]) resize(count int) bool {
+	memory, err := offheap.Alloc(count * int(unsafe.Sizeof(slot[V]{})))
+	if err != nil {
+		return false
+	}
+	slots := offheap.As[slot[V]](memory)
+	for i := range t.slots {
+		if s := &t.slots[i]; s.second != 0 {
+			at := t.hash(s.first, min(s.second, longKey))
+			for slots[at&uint64(count-1)].second != 0 {
+				at++
+			}
+			slots[at&uint64(count-1)] = *s
+		}
+	}
+	offheap.Free(t.memory)
+	t.memory, t.slots = memory, slots
+	return true
+}
+
+// empty moves everything to the writer, and decides whether to step aside.
+func (t *Table[V]) empty() {
+	t.flush()
+	// A miss costs about half of what a hit saves.
+	if t.hits < t.used/2 {
+		const tablesPassedBy = 32
+		offheap.Free(t.memory)
+		t.memory, t.slots, t.aside = nil, nil, tablesPassedBy*t.used
+	}
+	clear(t.slots)
+	t.used, t.hits, t.longKeys = 0, 0, t.longKeys[:0]
+}
+
+func (t *Table[V]) flush() {
+	inline := make([]byte, 16)
+	for i := range t.slots {
+		switch s := &t.slots[i]; {
+		case s.second >= longKey:
+			t.pass(t.longKey(s), s.value)
+		case s.second != 0:
+			binary.LittleEndian.PutUint64(inline, s.first)
+			binary.LittleEndian.PutUint64(inline[8:], s.second)
+			t.pass(inline[:s.second>>56-1], s.value)
+		}
+	}
+}
+
+func (t *Table[V]) pass(key []byte, value V) {
+	t.value = t.encode(t.value[:0], value)
+	t.w.Add(key, t.value)
+}
+
+func (t *Table[V]) close(flush bool) {
+	if flush {
+		t.flush()
+	}
+	offheap.Free(t.memory)
+	offheap.Free(t.longKeys)
+	t.memory, t.slots, t.longKeys, t.aside = nil, nil, nil, math.MaxInt
+}

@@ -1,0 +1,258 @@
+package sortmerge
+
+import (
+	"context"
+	"encoding/binary"
+	"time"
+
+	"github.com/mrbatch/mrbatch/spill"
+)
+
+// Writer takes one worker's records. It is not safe for concurrent use.
+type Writer struct {
+	buffer *buffer
+	plain  bool // records go in as they are given
+	hashed bool
+	rank   []byte
+	key    []byte
+	value  []byte
+
+	sorter  *Sorter
+	worker  int
+	budget  budget
+	reused  bool // the buffer has been full, so all of it is resident
+	table   interface{ close(flush bool) }
+	file    *spill.File
+	runs    []run
+	spills  int // at the present buffer size
+	settled int // runs before this index were already merged to shorten the list
+	closed  bool
+	err     error
+
+	_ [64]byte // keeps the next writer off this one's cache lines
+}
+
+func newWriter(s *Sorter, worker int) *Writer {
+	w := &Writer{sorter: s, worker: worker, budget: s.budget, buffer: &buffer{}, hashed: s.opts.hashesOnAdd()}
+	w.plain = !w.hashed && !s.opts.Ranked
+	w.SetRank(0)
+	return w
+}
+
+// SetRank gives the records that follow their place among equal keys, under
+// [Options.Ranked]. A writer's ranks must not fall, and no two writers may use
+// the same one.
+func (w *Writer) SetRank(rank int) {
+	if w.sorter.opts.Ranked {
+		w.rank = binary.AppendUvarint(w.rank[:0], uint64(rank))
+	}
+	// One long record must not leave every writer with long buffers.
+	if cap(w.key)+cap(w.value) > w.budget.block {
+		w.key, w.value = nil, nil
+	}
+}
+
+// Add copies a record. An error sticks, and is returned by Close.
+func (w *Writer) Add(key, value []byte) {
+	if !w.plain {
+		key, value = w.decorate(key, value)
+	}
+	if !w.buffer.add(key, value) {
+		w.addToFull(key, value)
+	}
+}
+
+// decorate puts the part before the key, and the rank before the value.
+func (w *Writer) decorate(key, value []byte) (_, _ []byte) {
+	if w.hashed {
+		w.key = append(AppendPart(w.key[:0], w.sorter.opts.hashPart(key)), key...)
+		key = w.key
+	}
+	if w.rank != nil {
+		w.value = append(append(w.value[:0], w.rank...), value...)
+		value = w.value
+	}
+	return key, value
+}
+
+func (w *Writer) addToFull(key, value []byte) {
+	if w.err != nil {
+		return
+	}
+	if w.err = w.makeRoom(); w.err == nil && !w.buffer.add(key, value) {
+		w.err = w.keepRun(w.writeRun(int64(len(key)+len(value)), 0, func(out *runWriter) error {
+			out.add(key, value)
+			return nil
+		}))
+	}
+	if w.err != nil {
+		w.buffer.free()
+		if failed := w.sorter.opts.Failed; failed != nil {
+			failed(w.err)
+		}
+	}
+}
+
+// makeRoom leaves an empty buffer.
+func (w *Writer) makeRoom() error {
+	if err := context.Cause(w.sorter.ctx); err != nil {
+		return err
+	}
+	b := &w.budget
+	if err := w.finishBuffer(len(w.buffer.arena), min(b.spare, b.keep)); err != nil {
+		return err
+	}
+	if len(w.runs) >= b.maxRuns {
+		w.buffer.free()
+		if err := w.shortenRunList(); err != nil {
+			return err
+		}
+	}
+	if err := w.growIfManyRuns(); err != nil {
+		return err
+	}
+	if b.buffer != len(w.buffer.arena) {
+		w.buffer.free()
+		fresh, err := newBuffer(b.buffer)
+		if err != nil {
+			return err
+		}
+		w.buffer, w.reused = fresh, false
+	}
+	return nil
+}
+
+// growIfManyRuns enlarges an automatic buffer, once the input proves so large
+// that fewer runs matter more than quick sorts. The runs kept in memory, by
+// then a small share of the whole, make way for it.
+func (w *Writer) growIfManyRuns() error {
+	const manySpills, growth = 48, 8
+	b := &w.budget
+	if b.buffer >= b.largest || w.spills < manySpills {
+		return nil
+	}
+	size := min(b.largest, growth*b.buffer)
+	b.spare -= size - b.buffer
+	b.buffer, w.spills = size, 0
+	for i, r := range w.runs {
+		if kept, ok := r.(*memoryRun); ok && b.spare < 0 {
+			spilled, err := w.spill(kept.buffer)
+			if err != nil {
+				return err
+			}
+			w.runs[i] = spilled
+			b.keep += kept.size
+			b.spare += kept.size
+			kept.Discard()
+		}
+	}
+	return nil
+}
+
+// finishBuffer turns the buffer into a run: in memory if its resident size is
+// within room, and otherwise on disk.
+func (w *Writer) finishBuffer(resident, room int) error {
+	if len(w.buffer.entries) == 0 {
+		return nil
+	}
+	start := time.Now()
+	w.buffer.sort()
+	w.sorter.observe(w.worker, Sorted, start)
+
+	// Under a limit a spill is mostly a few records, and a kept buffer a waste.
+	if resident <= room && (w.closed || w.sorter.opts.Limit <= 0) {
+		w.runs = append(w.runs, &memoryRun{w.buffer, resident, w.markEvery(int64(w.buffer.bytes()))})
+		w.budget.spare -= resident
+		w.budget.keep -= resident
+		w.buffer = &buffer{}
+		return nil
+	}
+	err := w.keepRun(w.spill(w.buffer))
+	w.buffer.reset()
+	w.reused = true
+	w.spills++
+	return err
+}
+
+func (w *Writer) keepRun(r run, err error) error {
+	if err == nil {
+		w.runs = append(w.runs, r)
+	}
+	return err
+}
+
+func (w *Writer) spill(b *buffer) (run, error) {
+	defer w.sorter.observe(w.worker, Spilled, time.Now())
+	return w.writeRun(w.sorter.opts.limited(int64(b.bytes()), int64(len(b.entries))), 0, func(out *runWriter) error {
+		const batch = 64
+		for rest := b.entries; len(rest) > 0 && !out.full(); {
+			n := min(batch, len(rest))
+			prefetch(b.arena, rest[:n])
+			for _, e := range rest[:n] {
+				out.add(b.record(e))
+			}
+			rest = rest[n:]
+			if w.sorter.ctx.Err() != nil {
+				return context.Cause(w.sorter.ctx)
+			}
+		}
+		return nil
+	})
+}
+
+// shortenRunList keeps the list of runs from outgrowing its memory.
+func (w *Writer) shortenRunList() error {
+	if w.settled > w.budget.maxRuns/2 {
+		w.settled = 0
+	}
+	limit := w.sorter.fanIn(w.budget.buffer + w.budget.spare + w.budget.unused)
+	pending := w.runs[w.settled:]
+	merged := w.runs[:w.settled:w.settled]
+	for len(pending) > 0 {
+		n := max(limit.take(pending), 1)
+		r, err := w.mergeRuns(pending[:n])
+		if err != nil {
+			return err
+		}
+		merged, pending = append(merged, r), pending[n:]
+	}
+	w.runs, w.settled = merged, len(merged)
+	return nil
+}
+
+// Close sorts what is left. [Sorter.Merge] closes the writers that are still
+// open, so Close is only needed to have that done on the caller's goroutine.
+func (w *Writer) Close() error {
+	if w.closed {
+		return w.err
+	}
+	if w.table != nil {
+		w.table.close(true)
+	}
+	w.closed = true
+	resident := w.buffer.touched()
+	if w.reused {
+		resident = len(w.buffer.arena)
+	}
+	if w.err == nil {
+		w.err = w.finishBuffer(resident, w.budget.keep)
+	}
+	w.buffer.free()
+	return w.err
+}
+
+func (w *Writer) free() {
+	if w.table != nil {
+		w.table.close(false)
+	}
+	w.buffer.free()
+	for _, r := range w.runs {
+		if kept, ok := r.(*memoryRun); ok {
+			kept.Discard()
+		}
+	}
+	if w.file != nil {
+		w.file.Close()
+	}
+	w.runs, w.file = nil, nil
+}

@@ -1,0 +1,108 @@
+package mr
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/sortmerge"
+)
+
+// collector is an Emitter without its types. A worker has one for each stage.
+type collector interface {
+	beginTask(index int)
+	runMap(in *Input) error
+	// endTask returns the number of records that the task emitted.
+	endTask() int64
+}
+
+// Emitter takes the keys and values of one task. It is not safe for concurrent use.
+type Emitter[K, V any] struct {
+	table      *sortmerge.Table[V]
+	writer     *sortmerge.Writer
+	emitted    int64
+	bytesKey   bool // K is []byte, and is its own encoding
+	bytesValue bool
+	noValue    bool
+	key, value []byte
+
+	job   *Job[K, V]
+	run   *run
+	parts int
+	_     [64]byte // keeps the next emitter off this one's cache lines
+}
+
+func newEmitter[K, V any](job *Job[K, V], r *run, w *sortmerge.Writer, parts int) *Emitter[K, V] {
+	e := &Emitter[K, V]{
+		job: job, run: r, writer: w, parts: parts, key: shortScratch(nil), value: shortScratch(nil),
+		bytesKey:   sameCodec[K, []byte](job.Key, codec.Bytes) && job.Partition == nil,
+		bytesValue: sameCodec[V, []byte](job.Value, codec.Bytes),
+		noValue:    sameCodec(job.Value, codec.None),
+	}
+	if job.Combine != nil {
+		e.table = sortmerge.NewTable(w, job.Combine, job.Value.Append)
+	}
+	return e
+}
+
+// Emit copies a key and value. If that fails, the task's input ends early and
+// [Run] returns the error.
+func (e *Emitter[K, V]) Emit(key K, value V) {
+	e.emitted++
+	var encoded []byte
+	switch {
+	case e.bytesKey:
+		encoded = *(*[]byte)(unsafe.Pointer(&key))
+	case e.job.Partition != nil:
+		encoded = e.partitionedKey(key, value)
+	default:
+		encoded = e.job.Key.Append(e.key[:0], key)
+		keepIfGrown(&e.key, encoded)
+	}
+	switch {
+	case e.table != nil:
+		e.table.Add(encoded, value)
+	case e.noValue:
+		e.writer.Add(encoded, nil)
+	case e.bytesValue:
+		e.writer.Add(encoded, *(*[]byte)(unsafe.Pointer(&value)))
+	default:
+		encodedValue := e.job.Value.Append(e.value[:0], value)
+		keepIfGrown(&e.value, encodedValue)
+		e.writer.Add(encoded, encodedValue)
+	}
+}
+
+func keepIfGrown(scratch *[]byte, used []byte) {
+	if cap(used) > cap(*scratch) {
+		*scratch = used
+	}
+}
+
+func (e *Emitter[K, V]) partitionedKey(key K, value V) []byte {
+	part := e.job.Partition(key, value, e.parts)
+	if part < 0 || part >= e.parts {
+		e.run.fail(fmt.Errorf("the partitioner chose part %d for the key %s, but the parts are 0 to %d", part, showKey(key), e.parts-1))
+		part = 0
+	}
+	e.key = e.job.Key.Append(sortmerge.AppendPart(e.key[:0], part), key)
+	return e.key
+}
+
+func (e *Emitter[K, V]) beginTask(index int)    { e.writer.SetRank(index) }
+func (e *Emitter[K, V]) runMap(in *Input) error { return e.job.Map(in, e) }
+
+func (e *Emitter[K, V]) endTask() int64 {
+	emitted := e.emitted
+	e.emitted = 0
+	e.key, e.value = shortScratch(e.key), shortScratch(e.value)
+	return emitted
+}
+
+// shortScratch drops a buffer that a long record grew.
+func shortScratch(buf []byte) []byte {
+	if buf == nil || cap(buf) > 64<<10 {
+		return make([]byte, 0, 256)
+	}
+	return buf
+}

@@ -1,0 +1,90 @@
+package mr
+
+import (
+	"bytes"
+	"io"
+)
+
+// HeadSize is how much of a file a [FrameFunc] and an [InputFormat] are shown.
+const HeadSize = 64 << 10
+
+// FrameFunc looks at the start of a file's text, decoded and without its
+// byte-order mark, and says where its records end. A head shorter than
+// [HeadSize] is the whole text; it is borrowed for the call. Files are framed
+// one at a time, in input order, except that empty ones are not.
+type FrameFunc func(file File, head []byte) (Framing, error)
+
+// Framing finds the ends of records, so that a file can be split anywhere. It
+// is a small state machine, in state 0 at the start of a record. It is used
+// concurrently, and may carry what else a job knows about the file.
+type Framing interface {
+	// Skip is the number of leading bytes, within the head, that are not
+	// records: titles and a header.
+	Skip() int
+	// States is the number of states. With just one, an end shows in a single
+	// byte. With more, each split is scanned in every state that it could start
+	// in, and the results are chained.
+	States() int
+	// Scan reads data, which is cut anywhere, and returns the state after it and
+	// the offsets just past the first and the last end of a record, or -1 for none.
+	Scan(state int, data []byte) (next, first, last int)
+}
+
+// Lines is the framing of records that end in LF.
+var Lines Framing = endByte('\n')
+
+// EndedBy is the framing of records that end in any one of the given bytes.
+func EndedBy(terminators string) Framing {
+	if len(terminators) == 1 {
+		return endByte(terminators[0])
+	}
+	var set endSet
+	for i := range len(terminators) {
+		set[terminators[i]] = true
+	}
+	return &set
+}
+
+type endByte byte
+
+func (endByte) Skip() int   { return 0 }
+func (endByte) States() int { return 1 }
+
+func (e endByte) Scan(_ int, data []byte) (next, first, last int) {
+	if first = bytes.IndexByte(data, byte(e)); first < 0 {
+		return 0, -1, -1
+	}
+	return 0, first + 1, bytes.LastIndexByte(data, byte(e)) + 1
+}
+
+type endSet [256]bool
+
+func (*endSet) Skip() int   { return 0 }
+func (*endSet) States() int { return 1 }
+
+func (e *endSet) Scan(_ int, data []byte) (next, first, last int) {
+	for first < len(data) && !e[data[first]] {
+		first++
+	}
+	if first == len(data) {
+		return 0, -1, -1
+	}
+	for last = len(data); !e[data[last-1]]; {
+		last--
+	}
+	return 0, first + 1, last
+}
+
+// InputFormat reads a container, known by its first bytes, as lines of text.
+// It is used concurrently.
+type InputFormat interface {
+	// Recognizes is shown up to [HeadSize] bytes.
+	Recognizes(head []byte) bool
+	// Open returns the lines of the records that belong to the bytes from start
+	// up to end; the splits of a file together have each record once. r reads
+	// the file from start on, and past end. The reader may hold about 2 MiB
+	// besides a record of up to maxRecord, and is closed if it is an io.Closer.
+	Open(head []byte, r io.Reader, start, end, maxRecord int64) (io.Reader, error)
+}
+
+const inputFormatMemory = 2 << 20

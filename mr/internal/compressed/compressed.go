@@ -1,0 +1,173 @@
+// Package compressed reads and writes the files whose names say that they are
+// compressed, in an amount of memory that is known beforehand.
+package compressed
+
+import (
+	"bufio"
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+)
+
+// Codec is a kind of compression.
+type Codec string
+
+// The codecs, by their file name extensions.
+const (
+	None  Codec = ""
+	Gzip  Codec = ".gz"
+	Zstd  Codec = ".zst"
+	Bzip2 Codec = ".bz2"
+)
+
+func extension(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// ForReading returns the codec of an input, or says what to do with one that cannot be read.
+func ForReading(name string) (Codec, error) {
+	switch ext := extension(name); ext {
+	case ".gz", ".zst", ".bz2":
+		return Codec(ext), nil
+	case ".xz":
+		return None, errors.New("xz files are not supported; pipe it in with: xz -dc FILE |")
+	case ".zip":
+		return None, errors.New("zip archives are not supported; unpack it, or pipe it in with: unzip -p FILE |")
+	case ".xlsx":
+		return None, errors.New("spreadsheets are not supported; save the sheet as CSV")
+	case ".parquet":
+		return None, errors.New("Parquet files are not supported; export it as CSV or JSON Lines") //nolint:staticcheck // a proper name
+	}
+	return None, nil
+}
+
+// ForWriting returns the codec of an output. It refuses a name that would lie about the content.
+func ForWriting(name string) (Codec, error) {
+	codec, err := ForReading(name)
+	if err != nil || codec == Bzip2 {
+		return None, fmt.Errorf("%s files cannot be written; the output is text, which a name ending in .gz or .zst compresses", extension(name))
+	}
+	return codec, nil
+}
+
+// Looks returns the extension of the codec whose signature opens head, if any.
+func Looks(head []byte) Codec {
+	switch {
+	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
+		return Gzip
+	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+		return Zstd
+	case len(head) > 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
+		return Bzip2
+	}
+	return None
+}
+
+// HeaderSize is how much of a file's start ReaderMemory wants.
+const HeaderSize = 64
+
+// zstdBesidesWindow is the decoder's history beyond its window, and its buffers.
+const zstdBesidesWindow = 2 << 20
+
+// ReaderMemory is what to set aside, out of a budget, for reading a file.
+func (c Codec) ReaderMemory(start []byte, budget int64) int64 {
+	switch c {
+	case Gzip:
+		return 256 << 10
+	case Bzip2:
+		return 4 << 20
+	case Zstd:
+		// Later frames may want more than the first, so a large budget allows any ordinary window.
+		window := min(max(budget/16, 1<<20), 8<<20)
+		var header zstd.Header
+		if header.Decode(start) == nil && header.Skippable && len(start) > header.HeaderSize+int(header.SkippableSize) {
+			start = start[header.HeaderSize+int(header.SkippableSize):]
+		}
+		if header.Decode(start) == nil {
+			wanted := header.WindowSize
+			if header.SingleSegment {
+				wanted = header.FrameContentSize
+			}
+			window = max(window, int64(min(wanted, 1<<40)))
+		} else {
+			window = max(window, 2<<20)
+		}
+		return window + zstdBesidesWindow
+	}
+	return 0
+}
+
+// Reader decompresses one file after another. The zero value is ready.
+type Reader struct {
+	codec   Codec
+	current io.Reader
+	memory  int64
+	buffer  *bufio.Reader
+	gzip    gzip.Reader
+	zstd    *zstd.Decoder
+}
+
+// Reset starts on a file, using no more than memory.
+func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, error) {
+	if r.buffer == nil {
+		r.buffer = bufio.NewReaderSize(nil, 64<<10)
+	}
+	r.buffer.Reset(file)
+	if codec != Zstd || memory != r.memory {
+		r.zstd = nil
+	}
+	r.codec, r.memory = codec, memory
+	_, err := r.buffer.Peek(1)
+	switch {
+	case errors.Is(err, io.EOF):
+		return r.buffer, nil // log rotation leaves such empty files
+	case err != nil:
+	case codec == Gzip:
+		r.current, err = &r.gzip, r.gzip.Reset(r.buffer)
+	case codec == Bzip2:
+		r.current = bzip2.NewReader(r.buffer)
+	default:
+		err = r.resetZstd()
+	}
+	return r, r.describe(err)
+}
+
+func (r *Reader) resetZstd() (err error) {
+	if r.zstd == nil {
+		// With one goroutine, the decoder starts none and needs no closing.
+		r.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
+			zstd.WithDecoderMaxWindow(uint64(r.memory-zstdBesidesWindow)))
+		if err != nil {
+			return err
+		}
+	}
+	r.current = r.zstd
+	return r.zstd.Reset(r.buffer)
+}
+
+func (r *Reader) Read(p []byte) (int, error) {
+	n, err := r.current.Read(p)
+	if err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+		return n, err
+	}
+	return n, r.describe(err)
+}
+
+func (r *Reader) describe(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
+		return errors.New("the compressed data ends early; the file is cut short")
+	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
+		return fmt.Errorf("a zstd frame needs a window larger than the %s set aside for it; pipe it in with: zstd -dc --long=31 FILE |",
+			humanize.IBytes(uint64(r.memory-zstdBesidesWindow)))
+	}
+	return fmt.Errorf("decompressing it as %s: %w", r.codec, err)
+}

@@ -1,0 +1,270 @@
+package mr
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+)
+
+// File is one input file.
+type File struct {
+	Name  string // as it was given or found; "-" for standard input
+	Index int    // among all the files, in input order
+	Arg   int    // which of the inputs it is, or was found in
+	Size  int64  // as stored, or -1 for a pipe
+}
+
+const (
+	stdinName   = "-"
+	unknownSize = -1
+	maxDepth    = 100
+)
+
+// listing is the files of an input. It is packed, as there may be millions.
+type listing struct {
+	entries []listed
+	folders []folder
+	names   []byte
+	bytes   int64
+	piped   bool
+	decoder int64 // the most memory that decompressing one takes
+	stdin   *io.SectionReader
+}
+
+type listed struct {
+	size     int64
+	name     uint32 // offset in names, ended by NUL
+	folderID uint32
+}
+
+// folder is what the files of one directory, or a file given by name, have in common.
+type folder struct {
+	prefix string
+	arg    int
+}
+
+func (l *listing) base(e listed) []byte {
+	name := l.names[e.name:]
+	return name[:bytes.IndexByte(name, 0)]
+}
+
+func (l *listing) name(index int) string {
+	e := l.entries[index]
+	return l.folders[e.folderID].prefix + string(l.base(e))
+}
+
+func (l *listing) file(index int) File {
+	e := l.entries[index]
+	return File{Name: l.name(index), Index: index, Arg: l.folders[e.folderID].arg, Size: e.size}
+}
+
+func (l *listing) memory() int64 {
+	size := cap(l.names) + cap(l.entries)*int(unsafe.Sizeof(listed{})) + cap(l.folders)*int(unsafe.Sizeof(folder{}))
+	for _, f := range l.folders {
+		size += len(f.prefix)
+	}
+	return int64(size)
+}
+
+// knownTotal is 0 if any of the input is a pipe.
+func (l *listing) knownTotal() int64 {
+	if l.piped {
+		return 0
+	}
+	return l.bytes
+}
+
+// lister builds a listing, and refuses at once whatever cannot be read.
+type lister struct {
+	*listing
+	run                *run
+	system             FileSystem
+	outputDir, rejects fs.FileInfo
+}
+
+func (r *run) list(paths []string) (*listing, error) {
+	l := lister{listing: &listing{names: []byte{0}}, run: r}
+	l.outputDir, _ = os.Stat(r.cfg.OutputDir)
+	l.rejects, _ = os.Stat(r.cfg.Rejects)
+	if len(paths) == 0 {
+		paths = []string{stdinName}
+	}
+	for arg, path := range paths {
+		if err := l.addPath(arg, path); err != nil {
+			return nil, err
+		}
+	}
+	return l.listing, nil
+}
+
+func readError(name string, err error) error {
+	if name == stdinName {
+		name = "standard input"
+	}
+	return fmt.Errorf("cannot read %s: %w", name, disk.Cause(err))
+}
+
+func (l *lister) addPath(arg int, path string) (err error) {
+	if path == stdinName {
+		return l.addStdin(arg)
+	}
+	if l.system, err = l.run.fileSystem(path); err != nil {
+		return err
+	}
+	info, err := l.system.Stat(l.run.ctx, path)
+	if err != nil {
+		return readError(path, err)
+	}
+	if info.IsDir() {
+		return l.addDir(arg, path, []fs.FileInfo{info})
+	}
+	if err := l.check(path, info); err != nil {
+		return err
+	}
+	return l.add(listed{size: sizeOf(info), folderID: l.addFolder(path, arg)}, path)
+}
+
+func (l *lister) addFolder(prefix string, arg int) uint32 {
+	l.folders = append(l.folders, folder{prefix, arg})
+	return uint32(len(l.folders) - 1)
+}
+
+func sizeOf(info fs.FileInfo) int64 {
+	if info.Mode().IsRegular() {
+		return info.Size()
+	}
+	return unknownSize
+}
+
+// addStdin treats a redirected file like any other, so that it splits.
+func (l *lister) addStdin(arg int) error {
+	if l.run.cfg.Stdin == nil {
+		return configErrorf("the input is standard input, but Stdin is not set")
+	}
+	size := int64(unknownSize)
+	if f, ok := l.run.cfg.Stdin.(*os.File); ok && l.stdin == nil {
+		if info, err := f.Stat(); err == nil && sizeOf(info) > 0 {
+			if at, err := f.Seek(0, io.SeekCurrent); err == nil && at < info.Size() {
+				size = info.Size() - at
+				l.stdin = io.NewSectionReader(f, at, size)
+				if _, err := f.Seek(info.Size(), io.SeekStart); err != nil {
+					return readError(stdinName, err)
+				}
+			}
+		}
+	}
+	return l.add(listed{size: size, folderID: l.addFolder(stdinName, arg)}, stdinName)
+}
+
+func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
+
+func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
+	const isDir = -2
+	prefix := dir
+	if !os.IsPathSeparator(dir[len(dir)-1]) {
+		prefix += "/"
+	}
+	id := l.addFolder(prefix, arg)
+	var found []listed
+	for info, err := range l.system.List(l.run.ctx, dir) {
+		if err = cmp.Or(err, l.run.failure()); err != nil {
+			return readError(dir, err)
+		}
+		name := info.Name()
+		if isHidden(name) {
+			if name[0] == '_' && !slices.Contains([]string{successMarker, "_temporary", "_logs", "_partition.lst"}, name) {
+				l.run.warn(fmt.Sprintf("%s%s was skipped, as its name starts with _ (name it as an input to read it)", prefix, name))
+			}
+			continue
+		}
+		e := listed{size: sizeOf(info), name: uint32(len(l.names)), folderID: id}
+		if info.IsDir() {
+			e.size = isDir
+		} else if err := l.check(prefix+name, info); err != nil {
+			return err
+		}
+		l.names, found = append(append(l.names, name...), 0), append(found, e)
+		if size := int64(cap(l.names) + cap(found)*int(unsafe.Sizeof(e))); size > l.run.cfg.Memory/2 {
+			return &MemoryError{What: "the list of input files", Need: 4 * l.run.cfg.Memory}
+		}
+	}
+	slices.SortFunc(found, func(a, b listed) int { return bytes.Compare(l.base(a), l.base(b)) })
+	l.entries = slices.Grow(l.entries, len(found))
+	for _, e := range found {
+		var err error
+		if path := prefix + string(l.base(e)); e.size == isDir {
+			err = l.addSubdir(arg, path, parents)
+		} else {
+			err = l.add(e, path)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) addSubdir(arg int, path string, parents []fs.FileInfo) error {
+	info, err := l.system.Stat(l.run.ctx, path)
+	switch {
+	case err != nil:
+		return readError(path, err)
+	case os.SameFile(info, l.outputDir) || path == strings.TrimRight(l.run.cfg.OutputDir, "/"):
+		return nil
+	case slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
+		l.run.warn(path + " was skipped, as it links back to a directory that holds it")
+		return nil
+	case len(parents) > maxDepth:
+		return readError(path, fmt.Errorf("directories are nested more than %d deep", maxDepth))
+	}
+	return l.addDir(arg, path, append(parents, info))
+}
+
+func (l *lister) check(path string, info fs.FileInfo) error {
+	if info.Mode().IsRegular() && os.SameFile(info, l.rejects) {
+		return configErrorf("%s is an input, and --rejects would replace it", path)
+	}
+	return nil
+}
+
+func (l *lister) add(e listed, path string) error {
+	codec, err := compressed.ForReading(path)
+	if err != nil {
+		return readError(path, err)
+	}
+	var start []byte
+	if codec == compressed.Zstd && e.size > 0 {
+		if start, err = l.readStart(path); err != nil {
+			return readError(path, err)
+		}
+	}
+	l.decoder = max(l.decoder, codec.ReaderMemory(start, l.run.cfg.Memory))
+	l.entries = append(l.entries, e)
+	l.bytes += max(e.size, 0)
+	l.piped = l.piped || e.size == unknownSize
+	return nil
+}
+
+func (l *lister) readStart(path string) ([]byte, error) {
+	f, err := l.system.Open(l.run.ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	start := make([]byte, compressed.HeaderSize)
+	n, err := f.ReadAt(start, 0)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return start[:n], err
+}

@@ -1,0 +1,208 @@
+package mr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"strings"
+
+	"github.com/mrbatch/mrbatch/internal/disk"
+)
+
+// localFS is the machine's own file system.
+type localFS struct{}
+
+func (localFS) Stat(_ context.Context, path string) (fs.FileInfo, error) { return os.Stat(path) }
+
+func (localFS) List(_ context.Context, dir string) iter.Seq2[fs.FileInfo, error] {
+	return func(yield func(fs.FileInfo, error) bool) {
+		for name, err := range namesIn(dir) {
+			var info fs.FileInfo
+			if err == nil {
+				// A hidden entry is never read, so it may as well be a broken link.
+				stat := os.Stat
+				if isHidden(name) {
+					stat = os.Lstat
+				}
+				if info, err = stat(dir + string(os.PathSeparator) + name); err != nil {
+					if isHidden(name) {
+						continue
+					}
+					err = fmt.Errorf("%s: %w", name, disk.Cause(err))
+				}
+			}
+			if !yield(info, err) {
+				return
+			}
+		}
+	}
+}
+
+// namesIn reads a directory in batches, as it may be huge.
+func namesIn(dir string) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		f, err := os.Open(dir)
+		if err != nil {
+			yield("", disk.Cause(err))
+			return
+		}
+		defer f.Close()
+		for {
+			names, err := f.Readdirnames(256)
+			for _, name := range names {
+				if !yield(name, nil) {
+					return
+				}
+			}
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield("", disk.Cause(err))
+				}
+				return
+			}
+		}
+	}
+}
+
+func (localFS) Open(ctx context.Context, path string) (ReadFile, error) { return disk.Open(ctx, path) }
+
+// statIfAny returns nil for a path that does not exist.
+func statIfAny(path string) (fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return info, err
+}
+
+func (localFS) CreateFile(ctx context.Context, path string, opts CreateOptions) (PendingFile, error) {
+	target, inherited, err := disk.Resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	old, err := statIfAny(target)
+	switch {
+	case err != nil:
+		return nil, err
+	case old != nil && old.IsDir() || strings.HasSuffix(path, "/"):
+		return nil, errors.New("it is a directory (-O writes part files into one)")
+	case inherited || old != nil && !old.Mode().IsRegular():
+		f, err := disk.Append(ctx, target)
+		return device{f}, err
+	case old != nil:
+		// Renaming would replace a file that the user has no right to change.
+		f, err := disk.Append(context.Background(), target)
+		if err != nil {
+			return nil, err
+		}
+		f.Close()
+	}
+	staging, err := disk.Stage(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	f, err := staging.Create("")
+	if err != nil {
+		staging.Remove()
+		return nil, err
+	}
+	return &localFile{stagedFile{f, staging, opts.Sync || old != nil}, old}, nil
+}
+
+// device is a device or pipe, which can only be written to as it is.
+type device struct{ *disk.File }
+
+func (d device) Commit() error { return d.Close() }
+func (d device) Abort()        { d.Close() }
+
+type stagedFile struct {
+	*disk.File
+	staging *disk.Staging
+	sync    bool
+}
+
+func (f stagedFile) Close() error { return f.staging.Finish(f.File, f.sync) }
+
+type localFile struct {
+	stagedFile
+	old fs.FileInfo
+}
+
+func (f *localFile) Commit() error {
+	if err := f.Close(); err != nil {
+		return err
+	}
+	return f.staging.Publish(f.old, f.sync)
+}
+
+func (f *localFile) Abort() { f.staging.Remove() }
+
+type localDir struct {
+	staging *disk.Staging
+	target  string
+	opts    CreateOptions
+}
+
+func (localFS) CreateDir(ctx context.Context, path string, opts CreateOptions) (PendingDir, error) {
+	target, _, err := disk.Resolve(path)
+	if err != nil {
+		return nil, err
+	}
+	// Staging comes first: it clears up after a killed run even if this one is refused.
+	staging, err := disk.Stage(ctx, target)
+	if err != nil {
+		return nil, err
+	}
+	d := &localDir{staging, target, opts}
+	old, err := d.replaced()
+	if err == nil {
+		d.opts.Sync = opts.Sync || old != nil
+		err = staging.Mkdir()
+	}
+	if err != nil {
+		staging.Remove()
+		return nil, err
+	}
+	return d, nil
+}
+
+// replaced describes the directory that a commit would replace, if it may.
+func (d *localDir) replaced() (fs.FileInfo, error) {
+	old, err := statIfAny(d.target)
+	switch {
+	case old == nil:
+		return nil, err
+	case !old.IsDir():
+		return nil, errors.New("it exists and is not a directory")
+	case !d.opts.Overwrite:
+		return nil, errors.New("it already exists (--overwrite replaces a directory of part files)")
+	}
+	for name, err := range namesIn(d.target) {
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Lstat(d.target + string(os.PathSeparator) + name); err != nil || info.IsDir() || !IsOutputName(name) {
+			return nil, fmt.Errorf("it holds %q, and --overwrite replaces only a directory of part files", name)
+		}
+	}
+	return old, nil
+}
+
+func (d *localDir) Create(name string) (io.WriteCloser, error) {
+	f, err := d.staging.Create(name)
+	return stagedFile{f, d.staging, d.opts.Sync}, err
+}
+
+func (d *localDir) Commit() error {
+	old, err := d.replaced()
+	if err != nil {
+		return err
+	}
+	return d.staging.Publish(old, d.opts.Sync)
+}
+
+func (d *localDir) Abort() { d.staging.Remove() }

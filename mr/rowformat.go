@@ -1,0 +1,188 @@
+package mr
+
+import (
+	"encoding/binary"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// pieceSize is how much text is escaped between two looks at the buffer's size.
+const pieceSize = 16 << 10
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// hasControl reports whether any byte is below 0x10, as tab, LF and CR are.
+func hasControl(text []byte) bool {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; len(text) >= 8; text = text[8:] {
+		if word := binary.LittleEndian.Uint64(text); (word-0x10*ones)&^word&highs != 0 {
+			return true
+		}
+	}
+	for _, c := range text {
+		if c < 0x10 {
+			return true
+		}
+	}
+	return false
+}
+
+// openText starts a text field, of which start is all unless more is set.
+func (o *Output) openText(start []byte, more bool) {
+	switch o.format {
+	case JSONL:
+		o.quoted = true
+	case CSV, Excel:
+		o.quoted = more || slices.ContainsFunc(start, func(c byte) bool { return c == ',' || c == '"' || c == '\n' || c == '\r' })
+	}
+	if o.quoted {
+		o.buf = append(o.buf, '"')
+	}
+	if o.format == Excel && isFormula(start) {
+		o.buf = append(o.buf, '\'')
+	}
+}
+
+func (o *Output) closeText() {
+	if o.quoted {
+		o.buf, o.quoted = append(o.buf, '"'), false
+	}
+}
+
+// isFormula reports whether a spreadsheet might run text, which it never does
+// with a plain signed number.
+func isFormula(text []byte) bool {
+	if text[0] == '\t' || text[0] == '\r' {
+		return true
+	}
+	for len(text) > 1 && (text[0] == ' ' || text[0] == '\n') {
+		text = text[1:]
+	}
+	switch text[0] {
+	case '=', '@':
+		return true
+	case '+', '-':
+		digits, points := 0, 0
+		for _, c := range text[1:] {
+			if c == '.' {
+				points++
+			} else if digits++; c < '0' || c > '9' {
+				return true
+			}
+		}
+		return digits == 0 || points > 1
+	}
+	return false
+}
+
+func (o *Output) appendEscaped(text []byte) {
+	for piece := range slices.Chunk(text, pieceSize) {
+		switch before := len(o.buf); o.format {
+		case JSONL:
+			o.buf = appendJSON(o.buf, piece)
+		case CSV, Excel:
+			o.buf = appendCSV(o.buf, piece)
+		default:
+			if o.buf = appendTSV(o.buf, piece); len(o.buf)-before > len(piece) && !o.escaped {
+				o.escaped = true
+				o.run.warn(`a tab or line break in a value was written as \t, \n or \r; --format csv keeps it as it is`)
+			}
+		}
+		o.flushIfFull()
+	}
+}
+
+func appendTSV(dst, text []byte) []byte {
+	for _, c := range text {
+		switch c {
+		case '\t':
+			dst = append(dst, `\t`...)
+		case '\n':
+			dst = append(dst, `\n`...)
+		case '\r':
+			dst = append(dst, `\r`...)
+		default:
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+func appendCSV(dst, text []byte) []byte {
+	for _, c := range text {
+		if dst = append(dst, c); c == '"' {
+			dst = append(dst, c)
+		}
+	}
+	return dst
+}
+
+// appendJSON leaves bytes that are not UTF-8 as they are: replacing them would
+// make different keys look the same.
+func appendJSON(dst, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	for _, c := range text {
+		switch {
+		case c == '"' || c == '\\':
+			dst = append(dst, '\\', c)
+		case c >= ' ':
+			dst = append(dst, c)
+		case c == '\t' || c == '\n' || c == '\r':
+			dst = appendTSV(dst, []byte{c})
+		default:
+			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
+		}
+	}
+	return dst
+}
+
+// rowHeader is a job's Header, made ready for writing.
+type rowHeader struct {
+	Header
+	members []string // `{"name":` and then `,"name":`
+}
+
+func newRowHeader(h Header) *rowHeader {
+	header := &rowHeader{Header: h}
+	for i := range h.Columns {
+		header.members = append(header.members, string(header.appendMember(nil, i)))
+	}
+	return header
+}
+
+func (h *rowHeader) appendName(dst []byte, column int) []byte {
+	if column < len(h.Columns) && strings.TrimSpace(h.Columns[column]) != "" {
+		return append(dst, h.Columns[column]...)
+	}
+	return strconv.AppendInt(append(dst, 'c'), int64(column+1), 10)
+}
+
+func (h *rowHeader) appendMember(dst []byte, column int) []byte {
+	if column < len(h.members) {
+		return append(dst, h.members[column]...)
+	}
+	opening := `,"`
+	if column == 0 {
+		opening = `{"`
+	}
+	var name [24]byte
+	return append(appendJSON(append(dst, opening...), h.appendName(name[:0], column)), `":`...)
+}
+
+// encode returns what opens a file whose rows have width fields.
+func (h *rowHeader) encode(format Format, width int) []byte {
+	width = max(width, len(h.Columns))
+	if h.Raw != nil || format != CSV && format != Excel || width == 0 {
+		return h.Raw
+	}
+	row := Output{format: format, flushAt: 1 << 62}
+	if format == Excel {
+		row.buf = []byte(byteOrderMark)
+	}
+	for column := range width {
+		row.Text(h.appendName(nil, column))
+	}
+	row.End()
+	return row.buf
+}

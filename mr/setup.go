@@ -1,0 +1,69 @@
+package mr
+
+import (
+	"context"
+
+	"github.com/mrbatch/mrbatch/internal/ordered"
+)
+
+// Setup lets a job prepare what all its tasks share, such as a side table.
+type Setup struct {
+	run    *run
+	ledger *ledger
+}
+
+// Context is cancelled when the run fails or ends.
+func (s *Setup) Context() context.Context { return s.run.ctx }
+
+// Reserve takes bytes of Go heap out of the budget, for the rest of the run.
+// If too little would be left, it returns a [MemoryError].
+func (s *Setup) Reserve(bytes int64) error {
+	r := s.run
+	r.demands.reserved += bytes
+	_, err := r.demands.plan(r.cfg.Memory)
+	if err != nil {
+		r.demands.reserved -= bytes
+	}
+	return err
+}
+
+// Available is the most that Reserve would grant now.
+func (s *Setup) Available() int64 {
+	d := s.run.demands
+	low, high := int64(0), s.run.cfg.Memory
+	for low < high {
+		middle := high - (high-low)/2
+		d.reserved = s.run.demands.reserved + middle
+		if _, ok := d.divide(s.run.cfg.Memory, 1); ok {
+			low = middle
+		} else {
+			high = middle - 1
+		}
+	}
+	return low
+}
+
+// Read passes side files through the same decoding as the input. It calls
+// read for one task at a time, in order. frame may be nil.
+func (s *Setup) Read(paths []string, frame FrameFunc, read func(in *Input) error) error {
+	r := s.run
+	files, err := r.list(paths)
+	if err != nil {
+		return err
+	}
+	r.demands.decoder = max(r.demands.decoder, files.decoder)
+	plan, ok := r.demands.divide(r.cfg.Memory, 1)
+	if !ok {
+		_, err := r.demands.plan(r.cfg.Memory)
+		return err
+	}
+	pool, err := ordered.NewPool(r.ctx, 0)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	r.plan = plan
+	d := r.newDealer(files, frame, &plan, s.ledger, pool)
+	defer d.close()
+	return r.parallel([]*worker{{}}, 0, PhaseSetup, func(w *worker) error { return d.work(w, read) })
+}

@@ -1,0 +1,188 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
+	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
+)
+
+const (
+	// headerRows is how many rows may come before the header, itself included.
+	headerRows = 20
+	// maxWidth bounds a table whose first row is too long to show its width.
+	maxWidth = 1 << 14
+)
+
+// A sampleRow is one of a file's first rows that is not empty.
+type sampleRow struct {
+	fields     []string
+	line       int
+	start, end int // in the sample, line end included
+}
+
+func (r sampleRow) filled() (n int) {
+	for _, field := range r.fields {
+		if strings.TrimSpace(field) != "" {
+			n++
+		}
+	}
+	return n
+}
+
+func (s *source) learnDelimited(head sample) error {
+	if err := s.chooseDialect(head); err != nil {
+		return err
+	}
+	rows, err := s.measure(head)
+	if err != nil {
+		return err
+	}
+	header, err := s.findHeader(rows)
+	if err != nil {
+		return err
+	}
+	if header >= 0 {
+		s.takeHeader(head, rows, header)
+	}
+	if err := s.placeColumns(); err != nil {
+		return err
+	}
+	s.decimal = cmp.Or(s.table.Decimal, '.')
+	if s.table.Decimal == 0 && s.Delimiter == ';' {
+		s.chooseDecimal(head)
+	}
+	return nil
+}
+
+func (s *source) chooseDialect(head sample) error {
+	delimiter := s.table.Delimiter
+	// A first line such as "sep=;" tells Excel the delimiter.
+	if line, _, ok := bytes.Cut(head.text, []byte("\n")); ok {
+		if named, ok := bytes.CutPrefix(bytes.TrimSuffix(line, []byte("\r")), []byte("sep=")); ok && len(named) == 1 && named[0] != '"' {
+			delimiter, s.skip = cmp.Or(delimiter, named[0]), len(line)+1
+		}
+	}
+	text := head.text[s.skip:]
+	if s.table.Format == TSV {
+		delimiter = '\t'
+	}
+	if delimiter == 0 {
+		switch best := delimited.Detect(text, head.cut, s.table.Format != CSV); len(best) {
+		case 0:
+			delimiter = delimited.NoDelimiter
+		case 1:
+			delimiter = best[0]
+		default:
+			return fmt.Errorf("its fields could be separated by %q or by %q; choose with --delimiter", best[0], best[1])
+		}
+	}
+	s.Format, s.Delimiter, s.dialect = CSV, delimiter, delimited.Dialect{Delimiter: delimiter, Quoted: true}
+	switch {
+	case delimiter == '\t' && s.table.Format != CSV:
+		s.Format, s.dialect.Quoted = TSV, false
+	case delimiter == delimited.NoDelimiter:
+		s.Delimiter = ','
+	case delimiter != ' ':
+		s.dialect.Padded = delimited.IsPadded(text, delimiter)
+	}
+	return nil
+}
+
+// eachSampleRow visits the whole rows of the sample from skip on, and returns
+// the scanner on the row that the cut runs through, if there is one.
+func (s *source) eachSampleRow(head sample, visit func(row *delimited.Scanner)) (cutRow *delimited.Scanner) {
+	text := head.text[s.skip:]
+	scanner := delimited.NewScanner(s.dialect, maxWidth)
+	for scanner.Reset(text); scanner.Next(); {
+		if head.cut && len(scanner.Rest()) == 0 && (scanner.Fault == delimited.Unclosed || text[len(text)-1] != '\n') {
+			return scanner
+		}
+		if !scanner.Empty() {
+			visit(scanner)
+		}
+	}
+	return nil
+}
+
+// measure sets Width to the most common number of fields, the earliest if they
+// tie, and returns the first rows.
+func (s *source) measure(head sample) (rows []sampleRow, err error) {
+	var widths []int
+	rowsByWidth := map[int]int{}
+	cutRow := s.eachSampleRow(head, func(row *delimited.Scanner) {
+		if rowsByWidth[row.Fields]++; rowsByWidth[row.Fields] == 1 {
+			widths = append(widths, row.Fields)
+		}
+		if len(rows) == 2*headerRows {
+			return
+		}
+		start := cap(head.text) - cap(row.Record)
+		sampled := sampleRow{line: 1 + bytes.Count(head.text[:start], []byte("\n")), start: start, end: len(head.text) - len(row.Rest())}
+		for i := range min(row.Fields, maxWidth) {
+			sampled.fields = append(sampled.fields, string(row.Field(i)))
+		}
+		if row.Fault == delimited.Unclosed && len(rows) == 0 {
+			err = fmt.Errorf("a quote opens on line %d and never closes", sampled.line+bytes.Count(row.Record[:row.Quote], []byte("\n")))
+		}
+		rows = append(rows, sampled)
+	})
+	switch {
+	case len(widths) > 0:
+		s.Width = slices.MaxFunc(widths, func(a, b int) int { return rowsByWidth[a] - rowsByWidth[b] })
+	case cutRow != nil:
+		s.Width, s.unbounded = cutRow.Fields, true
+	default:
+		s.unbounded = true
+	}
+	switch {
+	case s.Width > maxWidth:
+		return nil, fmt.Errorf("it has %d columns, and at most %d can be read", s.Width, maxWidth)
+	case cutRow != nil && len(rows) == 0 && (s.table.Header == WithHeader || s.table.Header == 0 && len(s.requiredNames()) > 0):
+		return nil, errors.New("its header is longer than 64 KiB, or a quote in line 1 never closes")
+	}
+	return rows, err
+}
+
+// chooseDecimal picks the mark of a file with semicolons, trusting the job's
+// columns before the others. If no number shows it, either will do.
+func (s *source) chooseDecimal(head sample) {
+	// Each counts the sure commas, less the sure points.
+	var ours, others int
+	var oursSeen, othersSeen bool
+	var doubtful string
+	doubtfulMark := byte(decimal.EitherMark)
+	s.eachSampleRow(head, func(row *delimited.Scanner) {
+		for i := range min(row.Fields, maxWidth) {
+			mark, sure := decimal.Mark(row.Field(i))
+			vote := 1
+			if mark == '.' {
+				vote = -1
+			}
+			switch used := mark != decimal.EitherMark && slices.Contains(s.Positions, i); {
+			case sure && used:
+				ours, oursSeen = ours+vote, true
+			case sure:
+				others, othersSeen = others+vote, true
+			case used && doubtfulMark != ',':
+				doubtful, doubtfulMark = string(row.Field(i)), mark
+			}
+		}
+	})
+	switch {
+	case oursSeen && ours < 0, !oursSeen && others < 0:
+		s.decimal = '.'
+	case oursSeen || othersSeen:
+		s.decimal = ','
+	default:
+		s.decimal = doubtfulMark
+		if doubtful != "" {
+			s.doubt = fmt.Sprintf("taking %q for the decimal mark, though in %s it could separate thousands; choose with --decimal", doubtfulMark, quote(doubtful))
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package table
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
+)
+
+// Flags declares the flags that set o: --input-format, --delimiter, --header,
+// --no-header, --decimal, --tz and --where. A job to which only some apply names
+// those, without their dashes.
+func (o *Options) Flags(flags *pflag.FlagSet, only ...string) {
+	all := pflag.NewFlagSet("table", pflag.ContinueOnError)
+	all.SortFlags = false
+	all.Func("where", "keep only the rows that pass this `TEST`, such as 'status>=400'; may repeat", func(text string) error {
+		condition, err := ParseCondition(text)
+		o.Where = append(o.Where, condition)
+		return err
+	})
+	all.Func("input-format", "read every file as this `FORMAT`: csv, tsv, jsonl or log (default: detected)", o.setFormat)
+	all.Func("delimiter", "the `CHARACTER` between fields, or 'tab' (default: detected)", o.setDelimiter)
+	all.BoolFunc("header", "the first row holds names, even if columns are given by position", o.headerSetter(WithHeader, NoHeader))
+	all.BoolFunc("no-header", "the first row is data, even if it looks like a header", o.headerSetter(NoHeader, WithHeader))
+	all.Func("decimal", "the decimal `MARK` in CSV and TSV: point or comma", o.setDecimal)
+	all.Func("tz", "the `ZONE` for times: a name such as Asia/Shanghai, or an offset (default UTC)", func(name string) (err error) {
+		o.Zone, err = clock.LoadZone(name)
+		return err
+	})
+	all.VisitAll(func(flag *pflag.Flag) {
+		if len(only) == 0 || slices.Contains(only, flag.Name) {
+			flags.AddFlag(flag)
+		}
+	})
+}
+
+func (o *Options) setFormat(name string) error {
+	o.Format = Format(1 + slices.Index([]string{"csv", "tsv", "jsonl", "log"}, strings.ToLower(name)))
+	if o.Format == 0 {
+		return errors.New("choose csv, tsv, jsonl or log")
+	}
+	return o.checkDelimiter()
+}
+
+func (o *Options) setDelimiter(text string) error {
+	if text == "tab" {
+		text = "\t"
+	} else if unescaped, err := strconv.Unquote(`"` + text + `"`); err == nil {
+		text = unescaped
+	}
+	if len(text) != 1 || text[0] >= 0x80 || strings.Contains("\"\r\n\x00", text) {
+		return errors.New(`give one ASCII character other than a quote or a line end, such as ';', 'tab' or '\x01'`)
+	}
+	o.Delimiter = text[0]
+	return o.checkDelimiter()
+}
+
+func (o *Options) checkDelimiter() error {
+	if o.Delimiter == 0 || o.Format == 0 || o.Format == CSV || o.Format == TSV && o.Delimiter == '\t' {
+		return nil
+	}
+	return errors.New("only csv takes a --delimiter")
+}
+
+func (o *Options) headerSetter(rule, opposite HeaderRule) func(string) error {
+	return func(text string) error {
+		on, err := strconv.ParseBool(text)
+		chosen := rule
+		if !on {
+			chosen = opposite
+		}
+		if err == nil && o.Header != 0 && o.Header != chosen {
+			return errors.New("give --header or --no-header, not both")
+		}
+		o.Header = chosen
+		return err
+	}
+}
+
+func (o *Options) setDecimal(text string) error {
+	switch strings.ToLower(text) {
+	case ".", "point", "dot":
+		o.Decimal = '.'
+	case ",", "comma":
+		o.Decimal = ','
+	default:
+		return errors.New("choose point or comma")
+	}
+	return nil
+}

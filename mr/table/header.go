@@ -1,0 +1,198 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
+	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
+)
+
+// names returns the columns that are given by name.
+func (s *source) names() (names []string) {
+	for _, c := range s.columns {
+		if _, numbered := c.position(); !numbered {
+			names = append(names, c.name)
+		}
+	}
+	return names
+}
+
+// requiredNames returns those of them that only a header can place.
+func (s *source) requiredNames() []string {
+	return slices.DeleteFunc(s.names(), func(name string) bool { return slices.Contains(s.table.Usual, name) })
+}
+
+// findHeader returns which of the first rows is the header, or -1.
+func (s *source) findHeader(rows []sampleRow) (int, error) {
+	required := s.requiredNames()
+	switch {
+	case s.table.Header == NoHeader && len(required) > 0:
+		return 0, fmt.Errorf("with --no-header there is no column %q: give its position, from 1", required[0])
+	case s.table.Header == NoHeader || len(rows) == 0:
+		return -1, nil
+	case len(required) > 0:
+		return s.rowHolding(rows, required)
+	}
+	if usual := s.names(); len(usual) > 0 {
+		if header, err := s.rowHolding(rows, usual); err == nil {
+			return header, nil
+		}
+	}
+	likely := s.belowTitles(rows)
+	switch {
+	case s.table.Header == WithHeader:
+		return likely, nil
+	case !s.looksLikeHeader(rows[likely:]):
+	case len(s.table.Usual) > 0:
+		return likely, nil
+	default:
+		s.notef("line %d looks like a header, but is read as data; choose with --header or --no-header", rows[likely].line)
+	}
+	return -1, nil
+}
+
+// rowHolding returns the first row that holds every name, under nothing but titles.
+func (s *source) rowHolding(rows []sampleRow, names []string) (int, error) {
+	rows = rows[:min(len(rows), headerRows)]
+	holds := func(row sampleRow) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return findName(row.fields, name) < 0 })
+	}
+	header := slices.IndexFunc(rows, holds)
+	if header < 0 {
+		return 0, s.missingName(rows, names)
+	}
+	// A title may happen to be a column's name.
+	if title := rows[header]; title.filled() == 1 {
+		if i := slices.IndexFunc(rows[header+1:], holds); i >= 0 && s.belowTitles(rows) == header+1+i {
+			header += 1 + i
+		}
+	}
+	for _, above := range rows[:header] {
+		if above.filled() >= rows[header].filled() {
+			return 0, fmt.Errorf("%w (line %d has that name, but line %d is too wide to be a title above a header)",
+				s.missingName(rows[:header], names), rows[header].line, above.line)
+		}
+	}
+	return header, nil
+}
+
+// missingName complains of the row that is most likely meant as the header.
+func (s *source) missingName(rows []sampleRow, names []string) error {
+	lacking := func(row sampleRow) []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return findName(row.fields, name) >= 0 })
+	}
+	best := rows[s.belowTitles(rows)]
+	for _, row := range rows {
+		if len(lacking(row)) < len(lacking(best)) {
+			best = row
+		}
+	}
+	message := unknownColumn(lacking(best)[0], best.fields)
+	if slices.ContainsFunc(best.fields, isValue) {
+		message += "; if it has no header, give positions from 1"
+	}
+	return errors.New(message)
+}
+
+// belowTitles returns the first row that is as wide as the table, if it could be
+// a header, and otherwise 0.
+func (s *source) belowTitles(rows []sampleRow) int {
+	for i, row := range rows[:min(len(rows), headerRows)] {
+		// A spreadsheet pads a title with delimiters.
+		if len(row.fields) < s.Width || row.filled() == 1 && s.Width > 1 {
+			continue
+		}
+		if !slices.ContainsFunc(row.fields, isValue) {
+			return i
+		}
+		break
+	}
+	return 0
+}
+
+// looksLikeHeader reports whether the first row is all words, with one of them
+// above a column of numbers or times, or among the usual names.
+func (s *source) looksLikeHeader(rows []sampleRow) bool {
+	first := rows[0].fields
+	if slices.ContainsFunc(first, isValue) {
+		return false
+	}
+	likely := false
+	for i, name := range first {
+		if strings.TrimSpace(name) == "" {
+			continue
+		}
+		values, words := 0, 0
+		for _, row := range rows[1:] {
+			switch {
+			case i >= len(row.fields) || row.fields[i] == "":
+			case row.fields[i] == name && !slices.Equal(row.fields, first):
+				return false
+			case isValue(row.fields[i]):
+				values++
+			default:
+				words++
+			}
+		}
+		likely = likely || values > 4*words || findName(s.table.Usual, name) >= 0
+	}
+	return likely
+}
+
+// isValue reports whether a field is a number or a time.
+func isValue(field string) bool {
+	text := []byte(field)
+	_, point := decimal.Parse(text, '.')
+	_, comma := decimal.Parse(text, ',')
+	_, written := clock.New(time.UTC).ParseWritten(bytes.TrimSpace(text))
+	return point || comma || written
+}
+
+func (s *source) takeHeader(head sample, rows []sampleRow, header int) {
+	row := rows[header]
+	s.Header, s.skip = bytes.Clone(head.text[row.start:row.end]), row.end
+	s.Names, s.Width = row.fields, len(row.fields)
+	if title := quote(string(bytes.TrimRight(head.text[rows[0].start:rows[0].end], "\r\n"))); header == 1 {
+		s.notef("skipped the title row above the header on line %d: %s", row.line, title)
+	} else if header > 1 {
+		s.notef("skipped %d title rows above the header on line %d, the first being %s", header, row.line, title)
+	}
+}
+
+// placeColumns sets Positions.
+func (s *source) placeColumns() error {
+	for _, c := range s.columns {
+		position, numbered := c.position()
+		if named := s.Find(c.name); named >= 0 && (!numbered || position >= s.Width) {
+			position = named
+			if slices.Contains(s.Names[named+1:], s.Names[named]) {
+				s.notef("several columns are named %s; reading the first, column %d", quote(s.Names[named]), named+1)
+			}
+		} else if !numbered {
+			position = slices.Index(s.table.Usual, c.name)
+			if position < len(s.Names) && position >= 0 && !strings.Contains(strings.ToLower(s.Names[position]), c.name) {
+				s.notef("its header has no %q; reading column %d, %s, for it", c.name, position+1, quote(s.Names[position]))
+			}
+		}
+		switch {
+		case s.unbounded && position < maxWidth:
+			s.Width = max(s.Width, position+1)
+		case position >= s.Width && !numbered && s.Names != nil:
+			return errors.New(unknownColumn(c.name, s.Names))
+		case position >= s.Width && s.Width == 1:
+			return fmt.Errorf("no column %d: its rows have one field; if they should have more, give --delimiter", position+1)
+		case position >= s.Width:
+			return fmt.Errorf("no column %d: its rows have %d fields, separated by %q", position+1, s.Width, s.Delimiter)
+		}
+		s.Positions = append(s.Positions, max(position, 0))
+	}
+	for i, name := range s.Names {
+		s.Names[i] = strings.TrimSpace(name)
+	}
+	return nil
+}

@@ -1,0 +1,266 @@
+package delimited
+
+import "bytes"
+
+// A Fault is what keeps a record from being read.
+type Fault uint8
+
+// The faults of a record.
+const (
+	Sound      Fault = iota
+	TooWide          // a filled field lies past the scanner's width
+	AfterQuote       // text follows a closing quote
+	Unclosed         // a quote opens a field and the data ends inside it
+)
+
+// A span is a field's text, without its quotes, as offsets into the window.
+type span struct {
+	start, end int
+	doubled    bool // it holds doubled quotes
+}
+
+// A Scanner cuts whole records into fields.
+//
+// It first lists the delimiters, quotes and line ends of a window of text, with
+// vector instructions where there are any, and then reads records off that
+// list. The odd record that this does not settle is read byte by byte.
+type Scanner struct {
+	// Record is the current record, without its line end.
+	Record []byte
+	// Fields is how many fields it has.
+	Fields int
+	// Fault says what is wrong with it. For a quote, Quote is the offset in
+	// Record where the field opens.
+	Fault Fault
+	Quote int
+
+	dialect Dialect
+	width   int
+	spans   []span // grows to the width
+	scratch []byte
+
+	window []byte   // the data from the marked text on
+	at     int      // where in window the next record starts
+	marks  []uint16 // offsets into window
+	next   int      // the first mark of the next record
+}
+
+// NewScanner returns a scanner that keeps the first width fields of a record.
+func NewScanner(dialect Dialect, width int) *Scanner {
+	return &Scanner{dialect: dialect, width: width}
+}
+
+// Reset starts on data, which holds whole records. The last may lack its end.
+func (s *Scanner) Reset(data []byte) {
+	s.window, s.at, s.marks, s.next = data, 0, s.marks[:0], 0
+}
+
+// Rest returns the data that follows the current record and its line end.
+func (s *Scanner) Rest() []byte { return s.window[s.at:] }
+
+// Next moves to the next record. An empty line is a record of one empty field.
+func (s *Scanner) Next() bool {
+	s.scratch = s.scratch[:0]
+	window, marks, spans := s.window, s.marks, s.spans
+	from, n := s.at, 0
+	k := s.next
+	for ; k < len(marks) && n < len(spans); k++ {
+		at := int(marks[k])
+		field := span{start: from, end: at}
+		c := window[at]
+		if c == '"' {
+			if at != from {
+				continue
+			}
+			if field, k = s.quotedByMarks(k); k < 0 || k >= len(marks) {
+				break
+			}
+			at = int(marks[k])
+			c = window[at]
+		}
+		if c == '\n' {
+			for at > from && window[at-1] == '\r' {
+				at--
+			}
+			field.end = min(field.end, at)
+			spans[n] = field
+			s.Record, s.Fields, s.Fault = window[s.at:at], n+1, Sound
+			s.at, s.next = int(marks[k])+1, k+1
+			return true
+		}
+		spans[n] = field
+		from, n = at+1, n+1
+	}
+	if s.at >= len(window) {
+		return false
+	}
+	if k >= len(marks) && !s.dialect.Padded && (s.at > 0 || len(marks) == 0) && s.slide() {
+		return s.Next()
+	}
+	s.nextByBytes()
+	return true
+}
+
+// quotedByMarks reads the field that the quote at mark k opens, and returns the
+// mark that ends it: len(s.marks) if they run out, or -1 if the field is odd.
+func (s *Scanner) quotedByMarks(k int) (span, int) {
+	window, marks := s.window, s.marks
+	field := span{start: int(marks[k]) + 1}
+	for k++; k+1 < len(marks); k++ {
+		field.end = int(marks[k])
+		if window[field.end] != '"' {
+			continue
+		}
+		k++
+		following := int(marks[k])
+		switch c := window[following]; {
+		case following == field.end+1 && c == '"':
+			field.doubled = true
+		case following == field.end+1, following == field.end+2 && c == '\n' && window[following-1] == '\r':
+			return field, k
+		default:
+			return field, -1
+		}
+	}
+	return field, len(marks)
+}
+
+// slide marks the window that starts at the next record, and reports whether
+// it holds any mark.
+func (s *Scanner) slide() bool {
+	s.window, s.at, s.next = s.window[s.at:], 0, 0
+	text := s.window[:min(len(s.window), windowSize)]
+	if cap(s.marks) < len(text)+markSlack {
+		s.marks = make([]uint16, min(2*len(text), windowSize)+markSlack)
+	}
+	quote := s.dialect.Delimiter
+	if s.dialect.Quoted {
+		quote = '"'
+	}
+	s.marks = mark(s.marks, text, s.dialect.Delimiter, quote)
+	return len(s.marks) > 0
+}
+
+// nextByBytes reads any record.
+func (s *Scanner) nextByBytes() {
+	window, start := s.window, s.at
+	s.Fields, s.Fault = 0, Sound
+	at := start
+	for {
+		var field span
+		field, at = s.fieldByBytes(at)
+		if s.Fields < len(s.spans) {
+			s.spans[s.Fields] = field
+		} else if s.Fields < s.width {
+			s.spans = append(s.spans, field)
+		} else if s.Fault == Sound && len(bytes.TrimSpace(window[field.start:field.end])) > 0 {
+			s.Fault = TooWide
+		}
+		s.Fields++
+		if at == len(window) || window[at] == '\n' {
+			break
+		}
+		at++
+	}
+	s.Record, s.at = bytes.TrimRight(window[start:at], "\r"), min(at+1, len(window))
+	for s.next < len(s.marks) && int(s.marks[s.next]) < s.at {
+		s.next++
+	}
+}
+
+// fieldByBytes reads the field at from, and returns the offset of the
+// delimiter or line end after it.
+func (s *Scanner) fieldByBytes(from int) (field span, end int) {
+	window := s.window
+	from = s.pastPadding(from)
+	if !s.dialect.Quoted || from == len(window) || window[from] != '"' {
+		return s.bare(from)
+	}
+	field.start = from + 1
+	sound := true
+	for at := from; ; {
+		n := bytes.IndexByte(window[at+1:], '"')
+		if n < 0 {
+			s.Fault, s.Quote = Unclosed, from-s.at
+			field.end = len(window)
+			return field, len(window)
+		}
+		field.end = at + 1 + n
+		if at = s.pastPadding(field.end + 1); at == len(window) || window[at] != '"' {
+			break
+		}
+		field.doubled = true
+		sound = sound && at == field.end+1
+	}
+	trailing, end := s.bare(field.end + 1)
+	if !sound || len(bytes.TrimLeft(window[trailing.start:trailing.end], " ")) > 0 {
+		s.Fault, s.Quote = AfterQuote, from-s.at
+	}
+	return field, end
+}
+
+func (s *Scanner) pastPadding(at int) int {
+	for s.dialect.Padded && at < len(s.window) && s.window[at] == ' ' {
+		at++
+	}
+	return at
+}
+
+func (s *Scanner) bare(from int) (field span, end int) {
+	window, delimiter := s.window, s.dialect.Delimiter
+	for end = from; end < len(window) && window[end] != '\n'; end++ {
+		if window[end] == delimiter {
+			return span{start: from, end: end}, end
+		}
+	}
+	return span{start: from, end: from + len(bytes.TrimRight(window[from:end], "\r"))}, end
+}
+
+// Field returns the text of field i, which is below both Fields and the
+// scanner's width. It is valid until the next record.
+func (s *Scanner) Field(i int) []byte {
+	field := &s.spans[i]
+	if field.doubled {
+		return s.undouble(field)
+	}
+	return s.window[field.start:field.end]
+}
+
+// Pick sets texts[i] to field positions[i], or to nothing if the record has no
+// such field.
+func (s *Scanner) Pick(texts [][]byte, positions []int) {
+	texts = texts[:len(positions)]
+	for i, position := range positions {
+		if position >= s.Fields {
+			texts[i] = nil
+		} else if field := &s.spans[position]; field.doubled {
+			texts[i] = s.undouble(field)
+		} else {
+			texts[i] = s.window[field.start:field.end]
+		}
+	}
+}
+
+func (s *Scanner) undouble(field *span) []byte {
+	start := len(s.scratch)
+	for text := s.window[field.start:field.end]; len(text) > 0; {
+		quote := bytes.IndexByte(text, '"')
+		if quote < 0 {
+			s.scratch = append(s.scratch, text...)
+			break
+		}
+		s.scratch = append(s.scratch, text[:quote+1]...)
+		text = text[min(quote+2, len(text)):]
+	}
+	return s.scratch[start:]
+}
+
+// Empty reports whether the record holds nothing but delimiters and spaces.
+func (s *Scanner) Empty() bool {
+	for _, c := range s.Record {
+		if c != s.dialect.Delimiter && c != ' ' && c != '\t' {
+			return false
+		}
+	}
+	return true
+}

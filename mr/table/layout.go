@@ -1,0 +1,42 @@
+package table
+
+import (
+	"cmp"
+
+	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
+)
+
+// A Layout describes one file, for a job that copies whole rows. It must not be
+// changed.
+type Layout struct {
+	Format Format
+	// Delimiter separates the fields of CSV and TSV. With one column it is a comma.
+	Delimiter byte
+	// Header is the header row as it was written, with its line end, or nil.
+	Header []byte
+	// Names are the header's names without outer spaces, a log's columns, or the
+	// names that a JSON file's first records have. They are nil without a header.
+	Names []string
+	// Width is how many columns there are.
+	Width int
+	// Positions says where each of the table's Columns is in [Row.Fields], and then
+	// each condition's. A JSON path that is not among Names has -1.
+	Positions []int
+	// Types says how each of them is read: as its suffix says, except that a log's
+	// time is a Time without one.
+	Types []Type
+
+	dialect   delimited.Dialect
+	unbounded bool // the first row is too long to show the width
+}
+
+// Find returns where a name is among Names, matching exactly or else ignoring
+// case and outer spaces, or -1.
+func (l *Layout) Find(name string) int { return findName(l.Names, name) }
+
+// AppendField appends text as one field of a CSV or TSV file like this one,
+// quoted only where needed. TSV cannot hold a tab or a line break: they become
+// \t, \n and \r, and exact is false.
+func (l *Layout) AppendField(dst, text []byte) (out []byte, exact bool) {
+	return delimited.Dialect{Delimiter: cmp.Or(l.Delimiter, '\t'), Quoted: l.Format == CSV}.AppendField(dst, text)
+}

@@ -1,0 +1,30 @@
+// Mrbatch sorts, counts, groups and joins files of any size on one machine,
+// inside a fixed memory cap.
+//
+// Usage:
+//
+//	mrbatch JOB [flags] [INPUT...]
+//
+// "mrbatch --help" lists the jobs, and "mrbatch JOB --help" shows one's examples and flags.
+package main
+
+import (
+	"github.com/mrbatch/mrbatch/jobs"
+	"github.com/mrbatch/mrbatch/mr/tool"
+)
+
+func main() {
+	root := tool.Command{
+		Name:    "mrbatch",
+		Args:    "JOB [flags] [INPUT...]",
+		Summary: "Sort, count, group and join files of any size inside a fixed memory cap",
+		Examples: `mrbatch wordcount --top 10 book.txt
+mrbatch sort -S 256MiB -o sorted.txt big.txt
+mrbatch group --by path --where 'status=404' --top 10 access.log
+mrbatch join events.csv users.csv --on user`,
+		Help: `An INPUT is a file, a directory or a named pipe; with none, or -, stdin is read.
+Names that end in .gz, .zst or .bz2 are decompressed.`,
+		Commands: jobs.All(),
+	}
+	tool.Main(root)
+}

@@ -1,0 +1,19 @@
+// Package jobs lists mrbatch's built-in commands, for a program that wants to
+// offer them beside its own:
+//
+//	tool.Main(tool.Command{Name: "mytool", Commands: append(jobs.All(), myJob)})
+//
+// Each lives in a folder of its own under internal, and reaches the engine only
+// through the public packages, as any other job does.
+package jobs
+
+import (
+	"github.com/mrbatch/mrbatch/mr/tool"
+)
+
+// All returns the built-in commands.
+func All() []tool.Command {
+	return []tool.Command{
+		// One a line, in name order.
+	}
+}

@@ -1,0 +1,14 @@
+//go:build !linux
+
+package host
+
+import "os"
+
+// ImageBytes returns how much of the program and its libraries can become resident.
+func ImageBytes() int64 { return typicalImageBytes }
+
+// InMemory reports whether the files in dir are known to be held in memory.
+func InMemory(string) bool { return false }
+
+// TempDir returns the system's directory for temporary files.
+func TempDir() string { return os.TempDir() }

@@ -1,0 +1,66 @@
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/mr"
+)
+
+// A runFile describes a run, and is written after it, however it ended.
+type runFile struct {
+	flag, path string
+	write      func(io.Writer) error
+}
+
+// checkRunFiles refuses, before the work, a file that cannot be written or would replace another.
+func checkRunFiles(files []runFile, cfg mr.Config) error {
+	taken := []string{cfg.Output, cfg.Rejects}
+	for _, file := range files {
+		info, err := os.Stat(file.path)
+		if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+			continue // a device or pipe, such as /dev/stderr
+		}
+		same := func(path string) bool {
+			if info == nil {
+				return filepath.Clean(path) == filepath.Clean(file.path)
+			}
+			other, err := os.Stat(path)
+			return err == nil && os.SameFile(info, other)
+		}
+		if slices.ContainsFunc(taken, same) || slices.ContainsFunc(cfg.Inputs, same) {
+			return Usagef("%s %s would replace an input or another output", file.flag, file.path)
+		}
+		taken = append(taken, file.path)
+
+		f, err := os.OpenFile(file.path, os.O_WRONLY|os.O_CREATE, 0o666)
+		if err != nil {
+			return file.explain(err)
+		}
+		f.Close()
+		if info == nil {
+			os.Remove(file.path) // or it could be read as input
+		}
+	}
+	return nil
+}
+
+func (f runFile) save() error {
+	file, err := os.Create(f.path)
+	if err != nil {
+		return f.explain(err)
+	}
+	if err := errors.Join(f.write(file), file.Close()); err != nil {
+		return f.explain(err)
+	}
+	return nil
+}
+
+func (f runFile) explain(err error) error {
+	return fmt.Errorf("cannot write %s (%s): %w", f.path, f.flag, disk.Cause(err))
+}

@@ -1,0 +1,144 @@
+package tool
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
+	"github.com/mrbatch/mrbatch/mr/tool/internal/human"
+	"github.com/mrbatch/mrbatch/mr/tool/internal/report"
+	"github.com/mrbatch/mrbatch/mr/tool/internal/terminal"
+)
+
+// A watcher follows one run of a job, and tells the user about it.
+type watcher struct {
+	*job
+	memory budget
+
+	mu            sync.Mutex // a job may call Config.Warn from any goroutine
+	record        report.Run
+	started       bool
+	checkedSpills bool
+	files         []runFile
+	profilePath   string
+	stopProfile   func()
+}
+
+// start is called once the job is built, with the settings that it will run under.
+func (w *watcher) start(cfg mr.Config) (err error) {
+	w.files = []runFile{
+		{"--stats", w.stats, w.record.WriteJSON},
+		{"--report", w.report, w.record.WriteHTML},
+	}
+	w.files = slices.DeleteFunc(w.files, func(f runFile) bool { return f.path == "" })
+	if err := checkRunFiles(w.files, cfg); err != nil {
+		return err
+	}
+	if w.profilePath, w.stopProfile, err = profileNamed(w.profile).start(w.profileDir); err != nil {
+		return err
+	}
+	w.started = true
+	w.record.Config, w.record.Started = cfg, time.Now()
+	w.sample(0)
+	typed := terminal.Is(os.Stdin) && (len(cfg.Inputs) == 0 || slices.Contains(cfg.Inputs, "-"))
+	switch {
+	case w.quiet:
+	case typed && terminal.Is(os.Stderr):
+		w.say("reading what you type; end it with Ctrl-D, or give an INPUT")
+	case interactive():
+		w.showProgress()
+	}
+	return nil
+}
+
+func (w *watcher) warn(message string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.record.Warnings = append(w.record.Warnings, message)
+	w.process.warn(message)
+}
+
+func (w *watcher) planned(plan mr.Plan) { w.memory.limitHeap(plan.HeapBytes) }
+
+func (w *watcher) progress(now mr.Progress) {
+	step := terminal.Step{Phase: string(now.Phase), Done: now.Done, Total: now.Total}
+	if now.Stage > 0 {
+		step.Phase += fmt.Sprintf(" (stage %d)", now.Stage+1)
+	}
+	if now.Spills > 0 {
+		step.Note = human.Count(now.Spills, "spill") + ", " + human.Bytes(now.SpilledBytes)
+	}
+	w.screen.Progress(step)
+	w.sample(now.SpilledBytes)
+	// Until the spills outgrow the cap the warning can wait, so that a small
+	// file system that fills up gets only its error.
+	if now.SpilledBytes > w.memory.total {
+		w.checkSpills()
+	}
+}
+
+func (w *watcher) sample(spilled int64) {
+	if w.report != "" {
+		resident, _ := host.Resident()
+		w.record.History.Add(report.Sample{At: time.Since(w.record.Started), Resident: resident, Spilled: spilled})
+	}
+}
+
+func (w *watcher) checkSpills() {
+	if dir := w.record.Config.TempDir; !w.checkedSpills && host.InMemory(dir) {
+		w.warn(fmt.Sprintf("spills go to %s, which is held in memory and not counted in -S; choose a disk with -T", dir))
+	}
+	w.checkedSpills = true
+}
+
+// finish reports on a run that ended with err, and returns the error to exit with.
+func (w *watcher) finish(stats mr.Stats, err error) error {
+	w.screen.HideProgress()
+	if !w.started {
+		return err
+	}
+	w.stopProfile()
+	r := &w.record
+	r.Stats, r.Err, r.Name, r.Args = stats, err, w.command.Name, os.Args
+	r.MemoryCap, r.CPUs = w.memory.total, runtime.GOMAXPROCS(0)
+	_, r.PeakMemory = host.Resident()
+	w.sample(stats.SpilledBytes)
+
+	// After "| head" the rows that were shown still rest on the records skipped.
+	if warning := r.BadRecordWarning(); warning != "" && (err == nil || w.stdout.closed.Load()) {
+		w.process.warn(warning)
+	}
+	if err == nil && stats.SpilledBytes > 0 {
+		w.checkSpills()
+	}
+	for _, file := range w.files {
+		if failure := file.save(); err == nil {
+			err = failure
+		} else if failure != nil {
+			w.process.warn(failure.Error())
+		}
+	}
+	w.summarize(cmp.Or(err, r.Err))
+	return err
+}
+
+func (w *watcher) summarize(err error) {
+	var lines []string
+	if w.verbose && w.record.Wall > 0 {
+		lines = append(w.record.Details(), w.record.Summary()...)
+	} else if err == nil && !w.quiet && interactive() {
+		lines = w.record.Summary()
+	}
+	if lines != nil && w.profilePath != "" {
+		lines = append(lines, "the profile is in "+w.profilePath)
+	}
+	for _, line := range lines {
+		w.screen.Println(line)
+	}
+}

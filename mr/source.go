@@ -175,6 +175,10 @@ func (d *dealer) decode(s *source, text io.Reader, buf []byte) (head []byte, err
 		if head, text, err = peek(text, buf); err != nil {
 			return nil, err
 		}
+		if r.cfg.Encoding == "" { // what looks like a byte-order mark is part of the first key
+			s.stream = text
+			return head[:min(len(head), HeadSize)], nil
+		}
 	}
 
 	if bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")) {

@@ -3,7 +3,9 @@
 package hadoopcodec
 
 import (
+	"bufio"
 	"compress/bzip2"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -106,14 +108,33 @@ func (c Codec) unknown() error {
 	return fmt.Errorf("the codec %q is not one of Hadoop's own, and needs Java", string(c))
 }
 
-type zlibDecoder struct{ io.ReadCloser }
+// A zlibDecoder goes on to the next stream after each, as Hadoop's does, so
+// that files joined with cat are read to the end.
+type zlibDecoder struct {
+	in     *bufio.Reader
+	stream io.Reader
+}
 
 func (d *zlibDecoder) Reset(compressed io.Reader) (err error) {
-	if d.ReadCloser != nil {
-		return d.ReadCloser.(zlib.Resetter).Reset(compressed, nil)
+	var buffered bool
+	if d.in, buffered = compressed.(*bufio.Reader); !buffered {
+		d.in = bufio.NewReader(compressed)
 	}
-	d.ReadCloser, err = zlib.NewReader(compressed)
+	if d.stream != nil {
+		return d.stream.(zlib.Resetter).Reset(d.in, nil)
+	}
+	d.stream, err = zlib.NewReader(d.in)
 	return err
+}
+
+func (d *zlibDecoder) Read(p []byte) (int, error) {
+	n, err := d.stream.Read(p)
+	if errors.Is(err, io.EOF) {
+		if _, err = d.in.Peek(1); err == nil {
+			err = d.Reset(d.in)
+		}
+	}
+	return n, err
 }
 
 type bzip2Decoder struct{ io.Reader }

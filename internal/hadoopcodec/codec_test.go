@@ -63,6 +63,9 @@ func TestRoundTrip(t *testing.T) {
 			if got, err := decode(c, stream.Bytes()); got != want || err != nil || stream.Len() == 0 {
 				t.Errorf("%s: %d bytes came back as %d, %v", c, size, len(got), err)
 			}
+			if got, err := decode(c, bytes.Repeat(stream.Bytes(), 2)); got != want+want || err != nil {
+				t.Errorf("%s: two streams of %d bytes came back as %d, %v", c, size, len(got), err)
+			}
 		}
 	}
 }

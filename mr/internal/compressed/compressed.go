@@ -15,6 +15,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
 )
 
 // Codec is a kind of compression.
@@ -28,12 +30,25 @@ const (
 	Bzip2 Codec = ".bz2"
 )
 
+// hadoop returns the codec of one of the extensions that Hadoop gives its output, or "".
+func (c Codec) hadoop() hadoopcodec.Codec {
+	switch c {
+	case ".deflate":
+		return hadoopcodec.Default
+	case ".snappy":
+		return hadoopcodec.Snappy
+	case ".lz4":
+		return hadoopcodec.LZ4
+	}
+	return ""
+}
+
 func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 // ForReading returns the codec of an input, or says what to do with one that cannot be read.
 func ForReading(name string) (Codec, error) {
 	switch ext := extension(name); ext {
-	case ".gz", ".zst", ".bz2":
+	case ".gz", ".zst", ".bz2", ".deflate", ".snappy", ".lz4":
 		return Codec(ext), nil
 	case ".xz":
 		return None, errors.New("xz files are not supported; pipe it in with: xz -dc FILE |")
@@ -50,7 +65,7 @@ func ForReading(name string) (Codec, error) {
 // ForWriting returns the codec of an output. It refuses a name that would lie about the content.
 func ForWriting(name string) (Codec, error) {
 	codec, err := ForReading(name)
-	if err != nil || codec == Bzip2 {
+	if err != nil || codec == Bzip2 || codec.hadoop() != "" {
 		return None, fmt.Errorf("%s files cannot be written; the output is text, which a name ending in .gz or .zst compresses", extension(name))
 	}
 	return codec, nil
@@ -100,6 +115,9 @@ func (c Codec) ReaderMemory(start []byte, budget int64) int64 {
 		}
 		return window + zstdBesidesWindow
 	}
+	if c.hadoop() != "" {
+		return 768 << 10 // for Hadoop's chunks of 256 KiB
+	}
 	return 0
 }
 
@@ -132,10 +150,21 @@ func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, er
 		r.current, err = &r.gzip, r.gzip.Reset(r.buffer)
 	case codec == Bzip2:
 		r.current = bzip2.NewReader(r.buffer)
-	default:
+	case codec == Zstd:
 		err = r.resetZstd()
+	default:
+		err = r.resetHadoop()
 	}
 	return r, r.describe(err)
+}
+
+func (r *Reader) resetHadoop() error {
+	decoder, err := r.codec.hadoop().NewDecoder()
+	if err != nil {
+		return err
+	}
+	r.current = decoder
+	return decoder.Reset(r.buffer)
 }
 
 func (r *Reader) resetZstd() (err error) {
@@ -168,6 +197,8 @@ func (r *Reader) describe(err error) error {
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return fmt.Errorf("a zstd frame needs a window larger than the %s set aside for it; pipe it in with: zstd -dc --long=31 FILE |",
 			humanize.IBytes(uint64(r.memory-zstdBesidesWindow)))
+	case r.codec.hadoop() != "":
+		return fmt.Errorf("decompressing it as Hadoop's %s (another tool's must be piped in): %w", r.codec, err)
 	}
 	return fmt.Errorf("decompressing it as %s: %w", r.codec, err)
 }

@@ -3,6 +3,7 @@ package mr
 import (
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -13,7 +14,8 @@ type Config struct {
 	// Inputs are files, directories, named pipes, URLs of FileSystems, or "-"
 	// for Stdin, which is also read when there are none. Directories are read
 	// recursively in name order, without names that start with "_" or ".".
-	// Names ending in .gz, .zst or .bz2 are decompressed.
+	// Names ending in .gz, .zst or .bz2 are decompressed, and so are Hadoop's
+	// .deflate, .snappy and .lz4.
 	Inputs []string
 	Stdin  io.Reader
 	// Encoding, a name such as "latin1" or "gbk", is decoded to UTF-8. Without
@@ -44,6 +46,11 @@ type Config struct {
 	OutputFormat OutputFormat
 	// PartName names the files in OutputDir. Default: part-r-00000 and so on.
 	PartName func(part int) string
+	// SkipEmptyParts leaves the parts without rows out of OutputDir.
+	SkipEmptyParts bool
+	// ExtraFiles are copied into OutputDir after the last task, and committed
+	// with it. They cannot be in subdirectories.
+	ExtraFiles fs.FS
 
 	// Memory bounds the engine and what jobs reserve. Default 256 MiB.
 	Memory int64

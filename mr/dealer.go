@@ -136,15 +136,24 @@ func (d *dealer) takesWhole(s *source) bool {
 // streamQuota is the text that a task takes from a shared stream. By default
 // that is one chunk, so that the next task can read while this one maps.
 func (d *dealer) streamQuota() int64 {
+	if d.run.cfg.SplitSize == 0 && d.run.stages[0].splitSize > 0 && d.current.Size != unknownSize {
+		return math.MaxInt64 // such a job is promised a compressed file as one task
+	}
 	return cmp.Or(d.run.cfg.SplitSize, d.run.stages[0].splitSize, 1)
+}
+
+// splitEnd leaves no sliver at the end of a file: as in Hadoop, the last split
+// may be a tenth longer than the others.
+func splitEnd(start, fileSize, splitSize int64) int64 {
+	if fileSize-start-splitSize > splitSize/10 {
+		return start + splitSize
+	}
+	return fileSize
 }
 
 func (d *dealer) dealSplit(in *Input) {
 	s := d.current
-	in.start, in.end = d.offset, s.Size
-	if rest := s.Size - d.offset; rest-rest/11 > d.plan.SplitSize { // no sliver is left at the end
-		in.end = d.offset + d.plan.SplitSize
-	}
+	in.start, in.end = d.offset, splitEnd(d.offset, s.Size, d.plan.SplitSize)
 	if s.framing.States() > 1 {
 		in.stateAtStart, in.stateAtEnd = d.state, make(chan int, 1)
 		d.state = in.stateAtEnd

@@ -3,6 +3,7 @@ package mr
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"sync"
 	"sync/atomic"
 
@@ -69,6 +70,11 @@ func (r *run) openDestination() (*destination, error) {
 }
 
 func (d *destination) commitDir() error {
+	if extra := d.run.cfg.ExtraFiles; extra != nil {
+		if err := d.copyFiles(extra); err != nil {
+			return err
+		}
+	}
 	marker, err := d.dir.Create(successMarker)
 	if err == nil {
 		err = marker.Close()
@@ -77,6 +83,35 @@ func (d *destination) commitDir() error {
 		err = d.dir.Commit()
 	}
 	return writeError(d.name, err)
+}
+
+func (d *destination) copyFiles(from fs.FS) error {
+	entries, err := fs.ReadDir(from, ".")
+	if err != nil {
+		return writeError(d.name, err)
+	}
+	for _, entry := range entries {
+		if err := d.copyFile(from, entry.Name()); err != nil {
+			return writeError(d.name+"/"+entry.Name(), err)
+		}
+	}
+	return nil
+}
+
+func (d *destination) copyFile(from fs.FS, name string) error {
+	in, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := d.dir.Create(name)
+	if err != nil {
+		return err
+	}
+	if _, err := io.Copy(out, in); err != nil {
+		return err
+	}
+	return out.Close()
 }
 
 // namedFile is a pending file whose Commit and name go together.
@@ -188,6 +223,9 @@ func (p *partFile) Write(data []byte) (int, error) {
 }
 
 func (p *partFile) close() error {
+	if p.w == nil && p.dest.dir != nil && p.dest.run.cfg.SkipEmptyParts {
+		return nil
+	}
 	err := p.write(nil)
 	for i := len(p.closers) - 1; i >= 0 && err == nil; i-- {
 		err = p.closers[i].Close()

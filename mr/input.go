@@ -29,6 +29,7 @@ type Input struct {
 	outputTurn *ordered.Turn
 
 	start, end               int64
+	textStart, chunkStart    int64 // in the decoded file
 	stateAtStart, stateAtEnd chan int
 	quota                    int64 // of text still to be taken
 	holdsDealer              bool
@@ -52,6 +53,10 @@ func (in *Input) Framing() Framing { return in.source.framing }
 // Span is the stretch of the file in which the task's records start, give or
 // take one. For a pipe or a compressed file the length may be 0.
 func (in *Input) Span() (start, length int64) { return in.start, max(in.end-in.start, 0) }
+
+// Offset is where the current chunk starts in its file, after any decompression
+// and decoding. It means nothing for a file in an [InputFormat].
+func (in *Input) Offset() int64 { return in.chunkStart }
 
 // Chunks yields the records in bulk, with their terminators; a file's last may
 // lack one. A chunk is borrowed until the next, and must not be changed.
@@ -129,6 +134,7 @@ func (in *Input) nextChunk() bool {
 	if in.holdsDealer && in.run.cfg.SplitSize > 0 {
 		step = int(min(int64(step), in.quota))
 	}
+	in.chunkStart = in.textStart + in.text.offset
 	chunk, err := in.text.next(in.buffer(), step, int(plan.MaxRecord), in.grow)
 	if errors.Is(err, errTooLong) {
 		err = in.Fail(nil, fmt.Errorf("the record that starts here is longer than %s (--max-record raises the limit)", showSize(plan.MaxRecord)))
@@ -172,7 +178,7 @@ func (in *Input) perform(task func(*Input) error) (err error) {
 		// The cause must be on record before others see the stream in disorder.
 		in.run.fail(err)
 	}()
-	in.record = -1
+	in.record, in.textStart = -1, in.source.dataStart
 	isSplit := in.text == nil
 	if isSplit {
 		if err := in.openSplit(); err != nil {

@@ -71,6 +71,10 @@ type MapOnly struct {
 	SplitSize int64
 	Columns   []string
 	Header    func() Header
+
+	// Part, if set, gives each task a part file of its own in [Config.OutputDir].
+	// It returns the part's number, which no other task may have.
+	Part func(in *Input) int
 }
 
 // Stage is a job without its types, ready for [Run].
@@ -82,7 +86,8 @@ type Stage struct {
 	header    func() Header
 	invalid   string // what is wrong with the job
 
-	mapOnly func(*Input, *Output) error
+	mapOnly  func(*Input, *Output) error
+	taskPart func(*Input) int
 
 	// The rest is for a job that sorts.
 	hasMap          bool
@@ -126,7 +131,7 @@ func (j *Job[K, V]) Stage() Stage {
 func (j *MapOnly) Stage() Stage {
 	return Stage{
 		name: j.Name, setup: j.Setup, frame: j.Frame, splitSize: j.SplitSize,
-		header: headerFunc(j.Header, j.Columns), hasMap: j.Map != nil, mapOnly: j.Map,
+		header: headerFunc(j.Header, j.Columns), hasMap: j.Map != nil, mapOnly: j.Map, taskPart: j.Part,
 	}
 }
 

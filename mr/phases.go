@@ -11,6 +11,9 @@ import (
 const rejectsPool = 1 << 20
 
 func (r *run) runMapOnly(bad *ledger, out *destination) error {
+	if r.stages[0].taskPart != nil && out.dir != nil {
+		return r.runPartPerTask(bad, out)
+	}
 	pool, err := ordered.NewPool(r.ctx, r.plan.pool)
 	if err != nil {
 		return err
@@ -20,17 +23,36 @@ func (r *run) runMapOnly(bad *ledger, out *destination) error {
 	d := r.newDealer(r.files, r.stages[0].frame, &r.plan, bad, pool)
 	d.output = pool.NewLane(file)
 	err = r.mapPhase(d, func(in *Input) error {
-		rows := out.newOutput(in.worker, in.outputTurn)
-		if err := r.stages[0].mapOnly(in, rows); err != nil {
-			return err
-		}
-		r.meter.update(func(s *Stats) { s.MapOutputRecords += rows.rows })
-		return rows.finish(in.outputTurn, nil)
+		return r.mapToOutput(in, out, in.outputTurn, nil)
 	}, nil)
 	if err != nil {
 		return err
 	}
 	return file.close()
+}
+
+func (r *run) runPartPerTask(bad *ledger, out *destination) error {
+	pool, err := ordered.NewPool(r.ctx, r.plan.pool)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	return r.mapPhase(r.newDealer(r.files, r.stages[0].frame, &r.plan, bad, pool), func(in *Input) error {
+		file := out.part(r.stages[0].taskPart(in))
+		r.meter.update(func(s *Stats) {
+			s.PartBytes = append(s.PartBytes, make([]int64, max(file.index+1-len(s.PartBytes), 0))...)
+		})
+		return r.mapToOutput(in, out, pool.NewLane(file).Next(), file.close)
+	}, nil)
+}
+
+func (r *run) mapToOutput(in *Input, out *destination, turn *ordered.Turn, retire func() error) error {
+	rows := out.newOutput(in.worker, turn)
+	if err := r.stages[0].mapOnly(in, rows); err != nil {
+		return err
+	}
+	r.meter.update(func(s *Stats) { s.MapOutputRecords += rows.rows })
+	return rows.finish(turn, retire)
 }
 
 func (r *run) runSorted(bad *ledger, out *destination) error {

@@ -45,6 +45,7 @@ type demands struct {
 	maxRecord int64
 	listing   int64 // the list of files
 	reserved  int64 // by jobs
+	perWorker int64 // by jobs, for each worker
 	decoder   int64 // the largest decompressor
 	encoder   int64 // one lane of the output's compressor
 	input     int64 // bytes in regular files
@@ -80,7 +81,7 @@ func (d demands) largest() string {
 		{copiesOfRecord * d.maxRecord, fmt.Sprintf("records of up to %s (--max-record)", showSize(d.maxRecord))},
 		{d.cfg.SortBuffer * int64(min(len(d.stages), 2)), fmt.Sprintf("a sort buffer of %s (--sort-buffer)", showSize(d.cfg.SortBuffer))},
 		{d.listing, "the list of input files"},
-		{d.reserved, fmt.Sprintf("the %s that the job holds", showSize(d.reserved))},
+		{d.reserved + d.perWorker, fmt.Sprintf("the %s that the job holds", showSize(d.reserved+d.perWorker))},
 		{d.decoder, fmt.Sprintf("the %s that decompressing the input takes", showSize(d.decoder))},
 		{d.encoder, "compressing the output"},
 	} {
@@ -95,7 +96,7 @@ func (d demands) largest() string {
 func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	p := Plan{Memory: memory, Workers: workers, MaxRecord: d.maxRecord, chunk: 256 << 10}
 	n := int64(workers)
-	free := memory - d.listing - d.reserved - headroom
+	free := memory - d.listing - d.reserved - n*d.perWorker - headroom
 
 	// Any worker may hold a record of a 32nd of its share. A longer one waits
 	// until its task is the oldest, so there is room for only one of those.

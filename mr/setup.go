@@ -1,9 +1,12 @@
 package mr
 
 import (
+	"cmp"
 	"context"
+	"iter"
 
 	"github.com/mrbatch/mrbatch/internal/ordered"
+	"github.com/mrbatch/mrbatch/mr/internal/compressed"
 )
 
 // Setup lets a job prepare what all its tasks share, such as a side table.
@@ -25,6 +28,48 @@ func (s *Setup) Reserve(bytes int64) error {
 		r.demands.reserved -= bytes
 	}
 	return err
+}
+
+// ReservePerWorker is Reserve for what every running task holds. When memory
+// is short, fewer tasks run at once.
+func (s *Setup) ReservePerWorker(bytes int64) error {
+	r := s.run
+	r.demands.perWorker += bytes
+	_, err := r.demands.plan(r.cfg.Memory)
+	if err != nil {
+		r.demands.perWorker -= bytes
+	}
+	return err
+}
+
+// Split is the stretch of a file that one map task reads.
+type Split struct {
+	File          File
+	Start, Length int64
+}
+
+// Splits foretells the map tasks, in order, of a job that sets a SplitSize. It
+// goes by names and sizes alone: pipes are left out, and a file that proves to
+// need decoding is cut in another way.
+func (s *Setup) Splits() iter.Seq[Split] {
+	return func(yield func(Split) bool) {
+		r := s.run
+		splitSize := cmp.Or(r.cfg.SplitSize, r.stages[0].splitSize)
+		for index := range r.files.entries {
+			file := r.files.file(index)
+			codec, _ := compressed.ForReading(file.Name)
+			for start, more := int64(0), file.Size != unknownSize; more; {
+				end := file.Size
+				if codec == compressed.None && splitSize > 0 {
+					end = splitEnd(start, file.Size, splitSize)
+				}
+				if !yield(Split{file, start, end - start}) {
+					return
+				}
+				start, more = end, end < file.Size
+			}
+		}
+	}
 }
 
 // Available is the most that Reserve would grant now.

@@ -31,7 +31,7 @@ func (in *Input) openSplit() error {
 		}
 	}
 	in.text = newText(&section{s.raw, from, to}, s.framing, in.worker.carry)
-	in.endsMidFile = to < s.Size
+	in.textStart, in.endsMidFile = from, to < s.Size
 	return nil
 }
 

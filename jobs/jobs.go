@@ -8,6 +8,11 @@
 package jobs
 
 import (
+	"github.com/mrbatch/mrbatch/jobs/internal/friends"
+	"github.com/mrbatch/mrbatch/jobs/internal/gen"
+	"github.com/mrbatch/mrbatch/jobs/internal/index"
+	"github.com/mrbatch/mrbatch/jobs/internal/sort"
+	"github.com/mrbatch/mrbatch/jobs/internal/wordcount"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
 
@@ -15,5 +20,10 @@ import (
 func All() []tool.Command {
 	return []tool.Command{
 		// One a line, in name order.
+		friends.Command(),
+		gen.Command(),
+		index.Command(),
+		sort.Command(),
+		wordcount.Command(),
 	}
 }

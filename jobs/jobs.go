@@ -8,10 +8,13 @@
 package jobs
 
 import (
+	"github.com/mrbatch/mrbatch/jobs/internal/behavior"
 	"github.com/mrbatch/mrbatch/jobs/internal/friends"
 	"github.com/mrbatch/mrbatch/jobs/internal/gen"
 	"github.com/mrbatch/mrbatch/jobs/internal/index"
+	"github.com/mrbatch/mrbatch/jobs/internal/logstats"
 	"github.com/mrbatch/mrbatch/jobs/internal/sort"
+	"github.com/mrbatch/mrbatch/jobs/internal/traffic"
 	"github.com/mrbatch/mrbatch/jobs/internal/wordcount"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -20,10 +23,13 @@ import (
 func All() []tool.Command {
 	return []tool.Command{
 		// One a line, in name order.
+		behavior.Command(),
 		friends.Command(),
 		gen.Command(),
 		index.Command(),
+		logstats.Command(),
 		sort.Command(),
+		traffic.Command(),
 		wordcount.Command(),
 	}
 }

@@ -32,3 +32,6 @@ func (n Number) Compare(other Number) int { return n.value.Compare(other.value) 
 
 // Float64 returns the float nearest to n, or an infinity if n is too large.
 func (n Number) Float64() float64 { return n.value.Float64() }
+
+// Int64 returns n, if it is a whole number that fits.
+func (n Number) Int64() (int64, bool) { return n.value.Int64() }

@@ -101,7 +101,7 @@ func (r *Row) Int(i int) (int64, bool) {
 	if !ok {
 		return 0, false
 	}
-	return number.value.Int64()
+	return number.Int64()
 }
 
 // Time returns column i, if it is an ISO 8601 time, Unix seconds or a log's time.

@@ -1,0 +1,96 @@
+package traffic
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mrbatch/mrbatch/mr/table"
+)
+
+// cutFields fills fields from line, and returns how many it has. Where three
+// tabs separate them, the URL may hold spaces.
+func cutFields(line []byte, fields *[4][]byte) (count int) {
+	for at := 0; at < len(line); at++ {
+		start := at
+		for at < len(line) && (line[at] > ' ' || line[at] != ' ' && line[at] != '\t') {
+			at++
+		}
+		if at > start {
+			if count < len(fields) {
+				fields[count] = line[start:at]
+			}
+			count++
+		}
+	}
+	if count <= len(fields) || bytes.Count(line, []byte("\t")) != len(fields)-1 {
+		return count
+	}
+	for i := range fields {
+		fields[i], line, _ = bytes.Cut(line, []byte("\t"))
+		if fields[i] = bytes.Trim(fields[i], " "); len(fields[i]) == 0 {
+			return count
+		}
+	}
+	return len(fields)
+}
+
+func parseBytes(text []byte) (uint64, bool) {
+	number, isNumber := table.ParseNumber(text)
+	n, whole := number.Int64()
+	return uint64(n), isNumber && whole && n >= 0
+}
+
+// host returns the host of a URL, whose scheme may be missing.
+func host(url []byte) []byte {
+	start, colon, bracket := 0, -1, -1
+	end := 0
+scan:
+	for ; end < len(url); end++ {
+		switch url[end] {
+		case '/':
+			afterScheme := start == 0 && colon == end-1 && end+1 < len(url) && url[end+1] == '/'
+			if !afterScheme {
+				break scan
+			}
+			end++
+			start, colon = end+1, -1
+		case '?', '#':
+			break scan
+		case '@':
+			start, colon, bracket = end+1, -1, -1
+		case ':':
+			colon = end
+		case ']':
+			bracket = end
+		}
+	}
+	switch {
+	case bracket > start && url[start] == '[':
+		return url[start+1 : bracket]
+	case colon >= 0:
+		return url[start:colon]
+	}
+	return url[start:end]
+}
+
+// appendLower leaves bytes that are not UTF-8 as they are.
+func appendLower(dst, text []byte) []byte {
+	for len(text) > 0 {
+		c, size := text[0], 1
+		if c-'A' <= 'Z'-'A' {
+			c += 'a' - 'A'
+		}
+		if c >= utf8.RuneSelf {
+			var r rune
+			if r, size = utf8.DecodeRune(text); size > 1 {
+				dst = utf8.AppendRune(dst, unicode.ToLower(r))
+			}
+		}
+		if size == 1 {
+			dst = append(dst, c)
+		}
+		text = text[size:]
+	}
+	return dst
+}

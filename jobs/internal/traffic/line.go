@@ -2,8 +2,6 @@ package traffic
 
 import (
 	"bytes"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mrbatch/mrbatch/mr/table"
 )
@@ -72,25 +70,4 @@ scan:
 		return url[start:colon]
 	}
 	return url[start:end]
-}
-
-// appendLower leaves bytes that are not UTF-8 as they are.
-func appendLower(dst, text []byte) []byte {
-	for len(text) > 0 {
-		c, size := text[0], 1
-		if c-'A' <= 'Z'-'A' {
-			c += 'a' - 'A'
-		}
-		if c >= utf8.RuneSelf {
-			var r rune
-			if r, size = utf8.DecodeRune(text); size > 1 {
-				dst = utf8.AppendRune(dst, unicode.ToLower(r))
-			}
-		}
-		if size == 1 {
-			dst = append(dst, c)
-		}
-		text = text[size:]
-	}
-	return dst
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/jobs/internal/words"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -58,7 +59,7 @@ func mapper(bySite bool) func(*mr.Input, *mr.Emitter[[]byte, volume]) error {
 			down, downOK := parseBytes(fields[3])
 			key := fields[0]
 			if bySite {
-				lowered = appendLower(lowered[:0], host(fields[1]))
+				lowered = words.AppendLower(lowered[:0], host(fields[1]))
 				key = lowered
 			}
 			switch {

@@ -6,9 +6,9 @@ import (
 	"unicode/utf8"
 )
 
-// appendLower appends text in lower case. Bytes that are not UTF-8 stay as
+// AppendLower appends text in lower case. Bytes that are not UTF-8 stay as
 // they are, where bytes.ToLower would replace them.
-func appendLower(dst, text []byte) []byte {
+func AppendLower(dst, text []byte) []byte {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	for len(text) > 0 {
 		for len(text) >= 8 {

@@ -126,7 +126,7 @@ func (s *splitter) match(line []byte, yield func(Batch) bool) bool {
 
 func (s *splitter) appendCased(dst, text []byte) []byte {
 	if s.options.Lower {
-		return appendLower(dst, text)
+		return AppendLower(dst, text)
 	}
 	return append(dst, text...)
 }

@@ -79,7 +79,7 @@ func endsLinesInCR(text []byte) bool {
 var (
 	jsonArray    = lazyPattern(`^\s*\[\s*(\{\s*["}]|\]\s*$|\n)`)
 	jsonIndented = lazyPattern(`^\s*\{[ \t\r]*\n\s*"`)
-	jsonOpening  = lazyPattern(`^[\s\x00]*\{\s*"([^"\\\n]|\\.)*"\s*:`)
+	jsonOpening  = lazyPattern(`^\{\s*"([^"\\]|\\.)*"\s*:`)
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -93,12 +93,13 @@ func (s *source) detectFormat(head sample) (Format, error) {
 	}
 	content := bytes.TrimLeft(head.text, " \t\r\n\x00")
 	if len(content) > 0 && (content[0] == '[' || content[0] == '{') && (format == 0 || format == JSONL) {
+		firstLine, _, _ := bytes.Cut(content, []byte("\n"))
 		switch {
 		case jsonArray().Match(content):
 			return 0, errors.New("it holds one JSON array, not one object a line; convert it with: jq -c '.[]'")
 		case jsonIndented().Match(content):
 			return 0, errors.New("its JSON objects run over several lines, not one each; convert it with: jq -c '.'")
-		case jsonOpening().Match(content):
+		case jsonOpening().Match(firstLine) && !bytes.Contains(firstLine, []byte("}\t")):
 			return JSONL, nil
 		}
 	}

@@ -1,0 +1,160 @@
+package table_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/mrbatch/mrbatch/mr/table"
+)
+
+func members(row *table.Row) (shown string) {
+	for _, m := range row.Members() {
+		shown += fmt.Sprintf("%s=%s %s=%s;", m.Name, m.Text, m.RawName, m.Raw)
+	}
+	return shown
+}
+
+func TestJSON(t *testing.T) {
+	many := strings.Repeat("{\"flag\":null}\n", 6000)
+	check(t, []example{
+		{name: "paths", file: `{"user":{"id":5},"a.b":"5","tags":[1, 2]}`, columns: "user.id,a.b,tags,user", rows: `5|5|[1, 2]|{"id":5}/`},
+		{name: "escapes", file: `{"a":{"k":"x"},"k":"caf\u00e9"}` + "\r\n" + `{ "k" : "café" }`, columns: "k", rows: "café/café/"},
+		{name: "null and missing", file: "{\"a\":1,\"b\":true}\n{\"a\":null}\n{}\n", columns: "a,b", rows: "1|true/|/|/"},
+		{name: "case", file: `{"User":{"ID":5}}`, columns: "user.id", rows: "5/"},
+		{name: "broken lines", file: "{\"l\":\"info\"}\nrestarting\n\n{\"l\":\"info\"}\n{\"l\":\"wa\n", columns: "l", rows: "info/info/", bad: "2: not a JSON object\n5: not valid JSON\n"},
+		{name: "mostly a stack trace", file: strings.Repeat("  at a.b(c, d)\n", 9) + `{"l":1}`, columns: "l", rows: "1/", bad: "1: not a JSON object"},
+		{name: "too deep", file: "{\"a\":1}\n{\"a\":" + strings.Repeat("[", 1000), columns: "a", rows: "1/", bad: "2: JSON nested more than 500 deep"},
+		{name: "late value", file: many + `{"flag":7}`, columns: "flag", flags: flags("--where=flag!="), rows: "7/"},
+		{name: "late name", file: many + `{"late":7}`, columns: "late", flags: flags("--where=late>1"), rows: "7/", warning: `its first 64 KiB have no column "late"`},
+		{name: "unknown name", file: `{"level":1,"user":{"id":2}}`, columns: "levle", err: `(did you mean "level"?); the columns are level, user, user.id`},
+		{name: "known from another file", file: `{"a":1}`, second: `{"b":2}`, columns: "a", rows: "1//"},
+		{name: "long first line", file: `{"a":"` + strings.Repeat("x,", 50000) + `","b":2}`, columns: "b", rows: "2/"},
+		{name: "array", file: `[{"a":1},{"a":2}]`, columns: "a", err: "one JSON array"},
+		{name: "indented array", file: "[\r\n  {\r\n    \"a\": 1\r\n  }\r\n]", columns: "a", err: "one JSON array"},
+		{name: "indented objects", file: "{\n  \"a\": 1\n}\n", columns: "a", err: "run over several lines"},
+		{name: "JSON in a CSV", file: "id,doc\n1,\"{\"\"a\"\":1}\"\n", columns: "doc", rows: `{"a":1}/`},
+		{name: "JSON opens a TSV", file: "{\"a\":1}\t5\n{\"a\":2}\t6\n", columns: "2", rows: "5/6/"},
+		{name: "beside a CSV", file: `{"a":1}`, second: "b,a\n2,3\n", columns: "a", rows: "1/3/"},
+		{name: "members", file: `{"\u0061":"x\ty", "b":[1]}`, show: members, rows: "a=x\ty \"\\u0061\"=\"x\\ty\";b=[1] \"b\"=[1];/"},
+		{name: "fields", file: "{\"a\":1}\n{\"b\":\"x\",\"a\":2}\n", show: allFields, rows: `["1" ""] true/["2" "x"] true/`},
+		{name: "late field", file: many + `{"flag":1,"late":7}`, flags: flags("--where=flag=1"), show: allFields, rows: `["1"] false/`},
+	})
+}
+
+const request = `192.0.2.7 - - [04/Mar/2024:23:15:07 +0100] "GET /a?b HTTP/1.1" 200 120 "-" "Slate, 8"`
+
+func TestLogs(t *testing.T) {
+	check(t, []example{
+		{name: "columns", file: request, columns: "client,Path,status,referer,agent", rows: "192.0.2.7|/a|200||Slate, 8/"},
+		{name: "times", file: request, columns: "time,time:minute,time:hour,time:day", rows: "2024-03-04T22:15:07Z|2024-03-04T22:15:00Z|2024-03-04T22:00:00Z|2024-03-04/"},
+		{name: "zone", file: request, columns: "time:hour,time:day", flags: flags("--tz=Asia/Kolkata"), rows: "2024-03-05T03:00:00+05:30|2024-03-05/"},
+		{name: "extras", file: request + ` "x" 0.25`, columns: "extra2", rows: "0.25/"},
+		{name: "no such extra", file: request, columns: "extra1", rows: "/", warning: "extra1"},
+		{name: "unknown", file: request, columns: "referrer", err: `did you mean "referer"?`},
+		{name: "rotation notice", file: "2024-03-04T00:00:02.100Z web1 newsyslog[311]: log rotated\n" + request, columns: "status", rows: "200/", bad: "1: not an access log line"},
+		{name: "NULs", file: strings.Repeat("\x00", 70000) + request + "\n\x00\x00" + request, columns: "client", rows: "192.0.2.7/192.0.2.7/"},
+		{name: "cut short", file: request + "\n" + request[:50], columns: "status", rows: "200/", bad: "2: the line ends before its status"},
+		{name: "cut short, lenient", file: request + "\n" + request[:50], columns: "status", adjust: lenient, rows: "200//"},
+		{name: "a log in a TSV", file: "7\t" + request + "\n", columns: "1", rows: "7/"},
+		{name: "lone CR", file: request + "\r" + request + "\r", columns: "status", err: "lone CR"},
+		{name: "fields", file: request, show: allFields, rows: `["" "192.0.2.7" "" "2024-03-04T22:15:07Z" "GET" "/a?b" "/a" "HTTP/1.1" "200" "120" "" "Slate, 8"] true/`},
+	})
+}
+
+func number(row *table.Row) string {
+	n, ok := row.Number(0)
+	if !ok {
+		row.Flag(row.Problem(0, table.Num))
+		return "?"
+	}
+	return fmt.Sprint(n.Float64())
+}
+
+func TestDecimalMarks(t *testing.T) {
+	whole := "k;v\n" + strings.Repeat("a;1\n", 20000)
+	check(t, []example{
+		{name: "comma", file: "k;v\na;1,25\nb;1.234\n", columns: "v", show: number, rows: "1.25/?/", bad: `3: v: "1.234" is not a number, unless --decimal`},
+		{name: "point", file: "k;v\na;1.25\nb;1.234\n", columns: "v", show: number, rows: "1.25/1.234/"},
+		{name: "could be thousands", file: "k;v\na;1.234\nb;5\n", columns: "v", show: number, rows: "1.234/5/", warning: `taking '.' for the decimal mark, though in "1.234"`},
+		{name: "no warning for text", file: "k;v\na;1.234\n", columns: "v", rows: "1.234/"},
+		{name: "another column tells", file: "k;v\n2,5;1.234\n3;4\n", columns: "v", show: number, rows: "?/4/", bad: "2: v"},
+		{name: "own column first", file: "k;v\n1.2;1,5\n1.3;4\n", columns: "v", show: number, rows: "1.5/4/"},
+		{name: "grouped", file: "k;v\na;1.234,5\nb;2,000\n", columns: "v", show: number, rows: "?/2/", bad: "2: v"},
+		{name: "chosen", file: "k\tv\na\t1,234\n", columns: "v", flags: flags("--decimal=comma"), show: number, rows: "1.234/"},
+		{name: "only with semicolons", file: "k,v\na,\"1,5\"\nb,2\n", columns: "v", show: number, rows: "?/2/", bad: "2: v"},
+		{name: "late", file: whole + "b;1,5\nb;1.234\n", columns: "v", flags: flags("--where=k=b"), show: number, rows: "1.5/?/", bad: "20003: v"},
+	})
+}
+
+func TestWhere(t *testing.T) {
+	const file = "k,n,t\na,10,2024-03-01T23:30:00Z\nb,9.5,2024-03-02\nc,,\nd e,010,1709251200\n"
+	var examples []example
+	for tests, rows := range map[string]string{
+		"n=10": "a/", "n:num=10": "a/d e/", "n:num != 10": "b/", "n!=10": "b/c/d e/", "n=": "c/", "k = 'd e'": "d e/",
+		"n>9.5": "a/d e/", "n>=9.5": "a/b/d e/", "n<1e1": "b/", "n<=10&k!=a": "b/d e/", "n:text<9": "a/c/d e/",
+		"k~^[ab]$": "a/b/", "k!~ e": "a/b/c/", "t>=2024-03-02": "b/", "t<2024-03-01T23:30:00.5Z": "a/d e/", "t>1709251200": "a/b/",
+		"t:day=2024-03-01": "a/d e/", "t:hour~T23:00": "a/", "t:day!=2024-03-01": "b/",
+	} {
+		e := example{name: tests, file: file, columns: "k", rows: rows}
+		for test := range strings.SplitSeq(tests, "&") {
+			e.flags = append(e.flags, "--where", test)
+		}
+		examples = append(examples, e)
+	}
+	check(t, append(examples,
+		example{name: "zone", file: file, columns: "k", flags: flags("--where=t:day=2024-03-02", "--tz=+01:00"), rows: "a/b/"},
+		example{name: "unreadable", file: "n\n1\nN/A\n", columns: "n", flags: flags("--where=n>0"), rows: "1/", bad: `3: n: "N/A" is not a number`},
+		example{name: "left out anyway", file: "n\n1\nN/A\n", columns: "n", flags: flags("--where=n>0", "--where=n!=N/A"), rows: "1/"},
+		example{name: "another spelling", file: "t\n2024-03-02\n01/03/2024\n20240301\n", columns: "t", flags: flags("--where=t>2024-01-01"), rows: "2024-03-02/", bad: `4: t: "20240301" could be a date or Unix seconds`},
+	))
+	for _, wrong := range []string{"n", "=5", "n>ten", "n<>5", "n<", "n:num=x", "t:day=yesterday", "k~("} {
+		if _, err := table.ParseCondition(wrong); err == nil {
+			t.Errorf("%q is a condition", wrong)
+		}
+	}
+}
+
+func TestLayout(t *testing.T) {
+	tab := newTable(t, "b")
+	got := read(t, tab, 0, func(row *table.Row) string {
+		var line []byte
+		fields, _ := row.Fields()
+		for _, name := range tab.First().Names {
+			line, _ = tab.First().AppendField(line, fields[row.Layout().Find(name)])
+			line = append(line, tab.First().Delimiter)
+		}
+		return fmt.Sprintf("%s %s", row.Raw(), line)
+	}, "\n", "a ;b\r\n\"1\";2\r\n", "B,A\nx;y,3\n")
+	if want := `"1";2 1;2;/x;y,3 3;"x;y";/`; got.rows != want || string(tab.First().Header) != "a ;b\r\n" {
+		t.Errorf("got %+v under %q, want %s", got, tab.First().Header, want)
+	}
+}
+
+// No file makes the reader panic, or read differently in small splits.
+func FuzzAnyFile(f *testing.F) {
+	for _, seed := range []string{"a,b\n1,\"2\n\"\n", "sep=;\nTitle\na;b\n1,5;2\n", "a\tb\n", `{"a":{"b":1}}`, request, "\x00", "a, b\n1, \"2\"\n"} {
+		f.Add(seed, uint8(0))
+		f.Add(seed, uint8(1))
+	}
+	f.Fuzz(func(t *testing.T, file string, choice uint8) {
+		var readings [2]reading
+		for i := range readings {
+			tab := newTable(t, []string{"1", "a,b:day", "2:time", "time,user"}[choice%4])
+			if tab.Lenient = choice&4 != 0; choice&8 != 0 {
+				usual(tab)
+			}
+			if choice&16 != 0 {
+				tab.Header = table.WithHeader
+			}
+			readings[i] = read(t, tab, int64(i*(1+len(file)/5)), func(row *table.Row) string { return allFields(row) + columnTexts(tab)(row) + number(row) }, file)
+		}
+		whole, split := readings[0], readings[1]
+		if (whole.err == nil) != (split.err == nil) || whole.err == nil && (whole.rows != split.rows || whole.bad != split.bad) {
+			t.Fatalf("read as %+v, and in splits as %+v", whole, split)
+		}
+		if whole.err != nil && strings.Contains(whole.err.Error(), "panic") {
+			t.Fatal(whole.err)
+		}
+	})
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
 	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
+	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
 )
 
 // names returns the columns that are given by name.
@@ -180,11 +181,11 @@ func (s *source) placeColumns() error {
 			}
 		}
 		switch {
-		case s.unbounded && position < maxWidth:
+		case s.unbounded && position < maxWidth && (s.dialect.Delimiter != delimited.NoDelimiter || position == 0):
 			s.Width = max(s.Width, position+1)
 		case position >= s.Width && !numbered && s.Names != nil:
 			return errors.New(unknownColumn(c.name, s.Names))
-		case position >= s.Width && s.Width == 1:
+		case position >= s.Width && s.Width <= 1:
 			return fmt.Errorf("no column %d: its rows have one field; if they should have more, give --delimiter", position+1)
 		case position >= s.Width:
 			return fmt.Errorf("no column %d: its rows have %d fields, separated by %q", position+1, s.Width, s.Delimiter)

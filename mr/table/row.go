@@ -97,9 +97,12 @@ func (r *Row) warnOfDoubt(i int) {
 
 // Int returns column i, if it is a whole number that fits.
 func (r *Row) Int(i int) (int64, bool) {
-	number, ok := r.Number(i)
-	if !ok {
-		return 0, false
+	if r.doubt != "" {
+		r.warnOfDoubt(i)
+	}
+	number, ok := decimal.Parse(r.texts[i], r.source.decimal)
+	if n, exponent, short := number.Scaled(); exponent == 0 && short {
+		return n, ok
 	}
 	return number.Int64()
 }

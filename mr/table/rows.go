@@ -106,13 +106,16 @@ func (r *Row) next() bool {
 		var good bool
 		switch {
 		case r.csv != nil:
-			if !r.csv.Next() {
+			picked := r.csv.NextPlain(r.texts, r.source.Positions)
+			if !picked && !r.csv.Next() {
 				return false
 			}
 			r.raw = r.csv.Record
 			if good = r.plainDelimited() || r.checkDelimited(); good {
 				r.records++
-				r.csv.Pick(r.texts, r.source.Positions)
+				if !picked {
+					r.csv.Pick(r.texts, r.source.Positions)
+				}
 			}
 		case r.json != nil:
 			if !r.json.Next() {

@@ -2,6 +2,8 @@ package traffic
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"github.com/mrbatch/mrbatch/mr/table"
 )
@@ -11,9 +13,7 @@ import (
 func cutFields(line []byte, fields *[4][]byte) (count int) {
 	for at := 0; at < len(line); at++ {
 		start := at
-		for at < len(line) && (line[at] > ' ' || line[at] != ' ' && line[at] != '\t') {
-			at++
-		}
+		at = fieldEnd(line, at)
 		if at > start {
 			if count < len(fields) {
 				fields[count] = line[start:at]
@@ -33,11 +33,29 @@ func cutFields(line []byte, fields *[4][]byte) (count int) {
 	return len(fields)
 }
 
+// fieldEnd returns the offset of the first tab or space from at on, or the length.
+func fieldEnd(line []byte, at int) int {
+	const ones = 0x0101010101010101
+	for ; at+8 <= len(line); at += 8 {
+		w := binary.LittleEndian.Uint64(line[at:])
+		if blanks := (w - ones*'!') &^ w & (ones * 0x80); blanks != 0 { // the lowest is a space or below
+			at += bits.TrailingZeros64(blanks) / 8
+			break
+		}
+	}
+	for at < len(line) && line[at] != ' ' && line[at] != '\t' {
+		at++
+	}
+	return at
+}
+
 func parseBytes(text []byte) (uint64, bool) {
 	number, isNumber := table.ParseNumber(text)
 	n, whole := number.Int64()
 	return uint64(n), isNumber && whole && n >= 0
 }
+
+var endsHostPart = [256]bool{'/': true, '?': true, '#': true, '@': true, ':': true, ']': true}
 
 // host returns the host of a URL, whose scheme may be missing.
 func host(url []byte) []byte {
@@ -45,6 +63,9 @@ func host(url []byte) []byte {
 	end := 0
 scan:
 	for ; end < len(url); end++ {
+		if !endsHostPart[url[end]] {
+			continue
+		}
 		switch url[end] {
 		case '/':
 			afterScheme := start == 0 && colon == end-1 && end+1 < len(url) && url[end+1] == '/'

@@ -4,6 +4,7 @@ package decimal
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math"
 	"strconv"
 	"unsafe"
@@ -33,6 +34,15 @@ func Parse(text []byte, mark byte) (Number, bool) {
 	if len(text) > maxShort || len(text) == 0 {
 		return parseAny(text, mark)
 	}
+	if len(text) >= 8 && len(text) <= 16 {
+		// The two words overlap. Shifting drops that part, and leaves zeros in front.
+		const zeros = 0x3030303030303030
+		first := (binary.LittleEndian.Uint64(text) ^ zeros) << (8 * uint(16-len(text)))
+		last := binary.LittleEndian.Uint64(text[len(text)-8:]) ^ zeros
+		if (first|last|(first+0x7676767676767676)|(last+0x7676767676767676))&0x8080808080808080 == 0 {
+			return Number{coefficient: eightDigits(first)*1e8 + eightDigits(last)}, true
+		}
+	}
 	var coefficient int64
 	exponent := 0
 	for i, c := range text {
@@ -46,6 +56,14 @@ func Parse(text []byte, mark byte) (Number, bool) {
 		}
 	}
 	return Number{coefficient: coefficient, exponent: exponent}, true
+}
+
+// eightDigits joins digits that are a byte each, the first one lowest, into
+// pairs, fours and then one number.
+func eightDigits(w uint64) int64 {
+	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
+	w = (w*100 + w>>16) & 0x0000ffff0000ffff
+	return int64(uint32(w*10000 + w>>32))
 }
 
 func parseAny(text []byte, mark byte) (Number, bool) {
@@ -188,10 +206,6 @@ func (n Number) Int64() (int64, bool) {
 	if n.exponent == 0 && n.long == "" {
 		return n.coefficient, true
 	}
-	return n.scaledInt64()
-}
-
-func (n Number) scaledInt64() (int64, bool) {
 	var room [64]byte
 	digits, exponent := n.AppendDigits(room[:0])
 	if exponent < 0 || len(digits)+exponent > maxShort+1 {

@@ -73,12 +73,17 @@ func checkScanner(t *testing.T, d Dialect, data []byte) {
 	if len(data) > 0 && !slices.Contains(ends, len(data)) {
 		ends = append(ends, len(data))
 	}
-	fast, slow := NewScanner(d, 4), NewScanner(d, 4)
+	fast, slow := NewScanner(d, 2+len(data)%3), NewScanner(d, 2+len(data)%3)
 	fast.Reset(data)
 	slow.Reset(data)
 	for _, end := range ends {
 		slow.nextByBytes()
-		if !fast.Next() || len(data)-len(fast.Rest()) != end {
+		texts := make([][]byte, 1)
+		plain := fast.NextPlain(texts, []int{end % fast.width})
+		if plain && !bytes.Equal(texts[0], slow.Field(end%fast.width)) {
+			t.Fatalf("%+v: picked %q from %q", d, texts[0], slow.Record)
+		}
+		if !plain && !fast.Next() || len(data)-len(fast.Rest()) != end {
 			t.Fatalf("%+v on %.200q: no record ends at %d", d, data, end)
 		}
 		if !bytes.Equal(fast.Record, slow.Record) || fast.Fields != slow.Fields || fast.Fault != slow.Fault || !slices.Equal(fieldsOf(fast), fieldsOf(slow)) {

@@ -36,7 +36,8 @@ type Scanner struct {
 
 	dialect Dialect
 	width   int
-	spans   []span // grows to the width
+	spans   []span   // grows to the width
+	plain   []uint16 // instead of spans, the marks that end a plain record's fields
 	scratch []byte
 
 	window []byte   // the data from the marked text on
@@ -45,8 +46,12 @@ type Scanner struct {
 	next   int      // the first mark of the next record
 }
 
-// NewScanner returns a scanner that keeps the first width fields of a record.
+// NewScanner returns a scanner that keeps the first width fields of a record,
+// which is at least 1.
 func NewScanner(dialect Dialect, width int) *Scanner {
+	if dialect.Delimiter == NoDelimiter {
+		width = 1
+	}
 	return &Scanner{dialect: dialect, width: width}
 }
 
@@ -58,9 +63,42 @@ func (s *Scanner) Reset(data []byte) {
 // Rest returns the data that follows the current record and its line end.
 func (s *Scanner) Rest() []byte { return s.window[s.at:] }
 
+// NextPlain is Next and Pick in one, for a record that has the scanner's width
+// and no quote. For any other it does nothing and returns false.
+func (s *Scanner) NextPlain(texts [][]byte, positions []int) bool {
+	window, start, next := s.window, s.at, s.next+s.width
+	if next > len(s.marks) {
+		return false
+	}
+	marks := s.marks[s.next:next]
+	last := len(marks) - 1
+	end, delimiter := int(marks[last]), s.dialect.Delimiter
+	differ := window[end] ^ '\n'
+	for _, at := range marks[:last] {
+		differ |= window[at] ^ delimiter
+	}
+	if differ != 0 {
+		return false
+	}
+	s.at, s.next = end+1, next
+	for ; end > start && window[end-1] == '\r'; end-- {
+		marks[last]--
+	}
+	s.Record, s.Fields, s.Fault, s.plain = window[start:end], len(marks), Sound, marks
+	texts = texts[:len(positions)]
+	for i, position := range positions {
+		from := start
+		if position > 0 {
+			from = int(marks[position-1]) + 1
+		}
+		texts[i] = window[from:marks[position]]
+	}
+	return true
+}
+
 // Next moves to the next record. An empty line is a record of one empty field.
 func (s *Scanner) Next() bool {
-	s.scratch = s.scratch[:0]
+	s.scratch, s.plain = s.scratch[:0], nil
 	window, marks, spans := s.window, s.marks, s.spans
 	from, n := s.at, 0
 	k := s.next
@@ -219,6 +257,13 @@ func (s *Scanner) bare(from int) (field span, end int) {
 // Field returns the text of field i, which is below both Fields and the
 // scanner's width. It is valid until the next record.
 func (s *Scanner) Field(i int) []byte {
+	switch {
+	case s.plain == nil:
+	case i == 0:
+		return s.Record[:len(s.Record)-int(s.plain[len(s.plain)-1]-s.plain[0])]
+	default:
+		return s.window[s.plain[i-1]+1 : s.plain[i]]
+	}
 	field := &s.spans[i]
 	if field.doubled {
 		return s.undouble(field)
@@ -226,8 +271,8 @@ func (s *Scanner) Field(i int) []byte {
 	return s.window[field.start:field.end]
 }
 
-// Pick sets texts[i] to field positions[i], or to nothing if the record has no
-// such field.
+// Pick follows Next. It sets texts[i] to field positions[i], or to nothing if
+// the record has no such field.
 func (s *Scanner) Pick(texts [][]byte, positions []int) {
 	texts = texts[:len(positions)]
 	for i, position := range positions {

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-var paths = []string{"a", "b", "b.c", "a name of more than sixteen bytes", "a"}
+var paths = []string{"a", "b", "b.c", "a name of more than sixteen bytes", "b"}
 
 var seeds = []string{
 	`{"a":"x","b":12}`, `{ "b" : {"c": [1, {"a": 2}], "d": null} , "a" : -0.5e+3 }` + " \r", `{"\u0061":"caf\u00e9 \ud83d\ude00 \ud83d \n\"\\\/"}`,
@@ -102,6 +102,6 @@ func FuzzJSON(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, first, second string) {
 		// Away from the end of its data, the scanner takes its short cuts.
-		checkLines(t, []byte(first+"\n"+second+strings.Repeat("\n", maxLead)+second))
+		checkLines(t, []byte(first+"\n"+second+strings.Repeat("\n", reach)+second))
 	})
 }

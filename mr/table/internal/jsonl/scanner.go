@@ -26,8 +26,10 @@ const (
 )
 
 const (
-	maxLead  = 64  // the longest lead that is remembered
-	maxLeads = 128 // how many are, for one object
+	maxLead   = 64 // a lead that is remembered is shorter than this
+	leadWords = maxLead / 8
+	maxLeads  = 128          // how many are, for one object
+	reach     = maxLead + 24 // how far follow looks ahead
 )
 
 // A node is a path that is wanted, or that wanted ones go through.
@@ -40,10 +42,10 @@ type node struct {
 
 // A lead is the text from the end of one value to the start of the next.
 type lead struct {
-	words, masks [2]uint64 // its first 16 bytes
-	length       int
+	length       uint
 	target       *node // nil if the value is not wanted
-	text         [maxLead]byte
+	column       int   // the one that takes the value, if nothing else is to be done, or -1
+	words, masks [leadWords]uint64
 }
 
 // A Scanner reads lines that end in LF or NUL, and skips blank ones.
@@ -154,20 +156,15 @@ func (s *Scanner) fail(start int, fault Fault) bool {
 func (s *Scanner) object(n *node, at, depth int) int {
 	data := s.data
 	for slot := 0; ; slot++ {
+		var led bool
+		slot, at, led = s.follow(n.leads, slot, at)
 		var target *node
-		if at < len(data) && data[at] == '}' {
+		switch {
+		case led:
+			target = n.leads[slot].target
+		case at < len(data) && data[at] == '}':
 			return at + 1
-		}
-		known := false
-		if slot < len(n.leads) && at+maxLead <= len(data) {
-			l, text := &n.leads[slot], (*[maxLead]byte)(data[at:])
-			differ := (binary.LittleEndian.Uint64(text[:])^l.words[0])&l.masks[0] |
-				(binary.LittleEndian.Uint64(text[8:])^l.words[1])&l.masks[1]
-			if differ == 0 && (l.length <= 16 || string(text[16:l.length]) == string(l.text[16:l.length])) {
-				known, target, at = true, l.target, at+l.length
-			}
-		}
-		if !known {
+		default:
 			name, next := nextMember(data, at, slot == 0)
 			if name == nil {
 				return next
@@ -176,43 +173,60 @@ func (s *Scanner) object(n *node, at, depth int) int {
 			n.remember(slot, data[at:next], target)
 			at = next
 		}
-
-		// Short plain strings and whole numbers end within two words.
-		if at+17 <= len(data) && (target == nil || len(target.inner) == 0) {
-			text := (*[17]byte)(data[at:])
-			low, high := binary.LittleEndian.Uint64(text[1:]), binary.LittleEndian.Uint64(text[9:])
-			if text[0] == '"' {
-				if length := firstMark(stringStops(low), stringStops(high)); length < 16 && text[1+length] == '"' {
-					s.set(target, text[1:1+length])
-					at += int(length) + 2
-					continue
-				}
-			} else if text[0]-'1' <= 8 {
-				if length := 1 + firstMark(nonDigits(low), nonDigits(high)); length < 17 && text[length] != '.' && text[length]|0x20 != 'e' {
-					s.set(target, text[:length])
-					at += int(length)
-					continue
-				}
-			}
-		}
 		if at = s.value(target, skipSpace(data, at), depth); at < 0 {
 			return at
 		}
 	}
 }
 
-// firstMark returns which of 16 bytes has the lowest mark, or 16.
-func firstMark(low, high uint64) uint {
-	inLow := uint(bits.TrailingZeros64(low))
-	return (inLow + uint(bits.TrailingZeros64(high))&-(inLow>>6)) / 8
+// follow reads members for as long as they have the expected leads, and values
+// that are short plain strings or whole numbers. It calls nothing, so it runs in
+// registers. It stops before a lead, or else, with led, before a value.
+func (s *Scanner) follow(leads []lead, slot, at int) (nextSlot, next int, led bool) {
+	for ; slot < len(leads) && at+reach <= len(s.data); slot++ {
+		l, text := &leads[slot], (*[reach]byte)(s.data[at:at+reach])
+		differ := (word(text, 0)^l.words[0])&l.masks[0] | (word(text, 8)^l.words[1])&l.masks[1]
+		start := l.length % maxLead
+		for i := uint(2); 8*i < start; i++ {
+			differ |= (word(text, 8*i) ^ l.words[i%leadWords]) & l.masks[i%leadWords]
+		}
+		if differ != 0 {
+			break
+		}
+		low, high, end := word(text, start+1), word(text, start+9), start+1
+		var after uint
+		switch first := text[start]; {
+		case first == '"':
+			start, end = start+1, end+firstMark(stringStops(low), stringStops(high))
+			if after = end + 1; text[end] != '"' {
+				return slot, at + int(l.length), true
+			}
+		case first-'1' <= 8:
+			end += firstMark(nonDigits(low), nonDigits(high))
+			if after = end; text[end] != ',' && text[end] != '}' {
+				return slot, at + int(l.length), true
+			}
+		default:
+			return slot, at + int(l.length), true
+		}
+		if l.column >= 0 {
+			s.texts[l.column] = text[start:end]
+		} else if l.target != nil {
+			return slot, at + int(l.length), true
+		}
+		at += int(after)
+	}
+	return slot, at, false
 }
 
-func (s *Scanner) set(target *node, text []byte) {
-	if target != nil {
-		for _, column := range target.columns {
-			s.texts[column] = text
-		}
+func word(text *[reach]byte, at uint) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
+
+// firstMark returns which of 16 bytes has the lowest mark, or 16.
+func firstMark(low, high uint64) uint {
+	if low != 0 {
+		return uint(bits.TrailingZeros64(low)) / 8
 	}
+	return 8 + uint(bits.TrailingZeros64(high))/8
 }
 
 // value reads any value.
@@ -230,20 +244,29 @@ func (s *Scanner) value(target *node, at, depth int) int {
 		end = skipValue(s.data, at, depth)
 	}
 	if end >= 0 && len(target.columns) > 0 {
-		s.set(target, Text(s.data[at:end], &s.scratch))
+		text := Text(s.data[at:end], &s.scratch)
+		for _, column := range target.columns {
+			s.texts[column] = text
+		}
 	}
 	return end
 }
 
 func (n *node) remember(slot int, text []byte, target *node) {
-	if slot > len(n.leads) || slot == maxLeads || len(text) > maxLead {
+	if slot > len(n.leads) || slot == maxLeads || len(text) >= maxLead {
 		return
 	}
 	if slot == len(n.leads) {
 		n.leads = append(n.leads, lead{})
 	}
 	l := &n.leads[slot]
-	l.length, l.target = copy(l.text[:], text), target
-	l.words = [2]uint64{binary.LittleEndian.Uint64(l.text[:]), binary.LittleEndian.Uint64(l.text[8:])}
-	l.masks = [2]uint64{1<<(8*uint(l.length)) - 1, 1<<(8*uint(max(l.length-8, 0))) - 1}
+	*l = lead{length: uint(len(text)), column: -1, target: target}
+	var padded [reach]byte
+	copy(padded[:], text)
+	for i := uint(0); 8*i < l.length; i++ {
+		l.words[i], l.masks[i] = word(&padded, 8*i), 1<<(8*(l.length-8*i))-1
+	}
+	if target != nil && len(target.columns) == 1 && len(target.inner) == 0 {
+		l.column = target.columns[0]
+	}
 }

@@ -27,6 +27,12 @@ type Table[V any] struct {
 	hits    int
 	combine func(a, b V) V
 
+	// Records with short keys wait in a ring while their slots are fetched.
+	queued, drained uint
+	queue           [2 * batchLen]slot[V]
+	hashes          [2 * batchLen]uint64
+	inline          [16]byte
+
 	used     int
 	memory   []byte
 	longKeys []byte
@@ -47,6 +53,7 @@ type slot[V any] struct {
 }
 
 const (
+	batchLen   = 32
 	maxInline  = 15
 	longKey    = 0xff << 56
 	firstSlots = 1 << 8
@@ -95,25 +102,51 @@ var inlineBytes = func() (masks [maxInline + 1][2]uint64) {
 // Add combines value with what the table holds for key. It is quickest when
 // a key has a capacity of 16 bytes or more.
 func (t *Table[V]) Add(key []byte, value V) {
-	slots := t.slots
-	if len(key) > maxInline || cap(key) < 16 || len(slots) == 0 {
+	if len(key) > maxInline || cap(key) < 16 || len(t.slots) == 0 {
 		t.addSlowly(key, value)
 		return
 	}
 	words, mask := key[:16], &inlineBytes[len(key)]
 	first := binary.LittleEndian.Uint64(words) & mask[0]
 	second := binary.LittleEndian.Uint64(words[8:])&mask[1] | uint64(len(key)+1)<<56
-	for i := t.hash(first, second); ; i++ {
-		s := &slots[i&uint64(len(slots)-1)]
-		if (s.first^first)|(s.second^second) == 0 {
-			t.hits++
-			s.value = t.combine(s.value, value)
-			return
+	at := t.queued % (2 * batchLen)
+	t.queue[at], t.hashes[at] = slot[V]{first, second, value}, t.hash(first, second)
+	if t.queued++; t.queued%batchLen == 0 {
+		t.nextBatch()
+	}
+}
+
+// nextBatch asks for the slots of the batch that has just filled, and adds the
+// one before it, whose slots have reached the cache by now.
+func (t *Table[V]) nextBatch() {
+	newest := (t.queued - batchLen) % (2 * batchLen)
+	prefetchSlots(t.memory, unsafe.Sizeof(t.slots[0]), uint64(len(t.slots)-1), t.hashes[newest:][:batchLen])
+	t.drain(t.queued - batchLen)
+}
+
+// drain adds the queued records up to the given count.
+func (t *Table[V]) drain(end uint) {
+	slots, start := t.slots, t.drained
+	t.drained = end
+	for i := start; i != end; i++ {
+		record := &t.queue[i%(2*batchLen)]
+		if len(slots) == 0 { // the table has just stepped aside
+			t.passInline(record)
+			continue
 		}
-		if s.second == 0 {
-			*s = slot[V]{first, second, value}
-			t.inserted()
-			return
+		for at := t.hashes[i%(2*batchLen)]; ; at++ {
+			s := &slots[at&uint64(len(slots)-1)]
+			if (s.first^record.first)|(s.second^record.second) == 0 {
+				t.hits++
+				s.value = t.combine(s.value, record.value)
+				break
+			}
+			if s.second == 0 {
+				*s = *record
+				t.inserted()
+				slots = t.slots
+				break
+			}
 		}
 	}
 }
@@ -227,17 +260,20 @@ func (t *Table[V]) empty() {
 }
 
 func (t *Table[V]) flush() {
-	inline := make([]byte, 16)
 	for i := range t.slots {
 		switch s := &t.slots[i]; {
 		case s.second >= longKey:
 			t.pass(t.longKey(s), s.value)
 		case s.second != 0:
-			binary.LittleEndian.PutUint64(inline, s.first)
-			binary.LittleEndian.PutUint64(inline[8:], s.second)
-			t.pass(inline[:s.second>>56-1], s.value)
+			t.passInline(s)
 		}
 	}
+}
+
+func (t *Table[V]) passInline(s *slot[V]) {
+	binary.LittleEndian.PutUint64(t.inline[:], s.first)
+	binary.LittleEndian.PutUint64(t.inline[8:], s.second)
+	t.pass(t.inline[:s.second>>56-1], s.value)
 }
 
 func (t *Table[V]) pass(key []byte, value V) {
@@ -247,6 +283,7 @@ func (t *Table[V]) pass(key []byte, value V) {
 
 func (t *Table[V]) close(flush bool) {
 	if flush {
+		t.drain(t.queued)
 		t.flush()
 	}
 	offheap.Free(t.memory)

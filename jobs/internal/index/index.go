@@ -50,10 +50,7 @@ func stage(rule *words.Rule) mr.Stage {
 		Frame:   rule.Frame,
 		Map: func(in *mr.Input, out *mr.Emitter[posting, int64]) error {
 			for batch := range rule.Batches(in) {
-				file := uint64(in.File().Index)
-				for i := range batch.Len() {
-					out.Emit(posting{First: batch.Word(i), Second: file}, 1)
-				}
+				emitEach(batch, uint64(in.File().Index), out)
 			}
 			return nil
 		},
@@ -62,6 +59,12 @@ func stage(rule *words.Rule) mr.Stage {
 		Columns: []string{"word", "files"},
 	}
 	return job.Stage()
+}
+
+func emitEach(batch words.Batch, file uint64, out *mr.Emitter[posting, int64]) {
+	for i := range batch.Len() {
+		out.Emit(posting{First: batch.Word(i), Second: file}, 1)
+	}
 }
 
 func reduce(groups *mr.Groups[posting, int64], out *mr.Output) error {

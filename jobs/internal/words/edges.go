@@ -33,7 +33,7 @@ type span struct{ start, end uint32 }
 // findRuns returns the longest runs of members in text, reusing buf.
 func (set *byteSet) findRuns(buf []span, text []byte) []span {
 	// The scanners store edges before they know that they are needed.
-	if most := len(text)/2 + 32; cap(buf) < most {
+	if most := len(text)/2 + 8; cap(buf) < most {
 		buf = make([]span, most+most/4)
 	}
 	edges := asEdges(buf[:cap(buf)])

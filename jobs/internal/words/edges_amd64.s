@@ -14,22 +14,26 @@
 	VPCMPEQB  Y3, Y4, Y4;           \
 	VPMOVMSKB Y4, mask
 
-// EDGE stores the offset of the lowest bit of AX, and clears that bit.
-#define EDGE(slot) \
-	TZCNTQ AX, DX; \
-	BLSRQ  AX, AX; \
-	ADDL   BX, DX; \
-	MOVL   DX, (4*slot)(R11)
+// EDGES stores the offsets of the bits in the low byte of AX, and shifts it out.
+// It stores eight whatever their number, which spares it a branch.
+#define EDGES \
+	MOVBLZX   AX, DX;          \
+	SHRQ      $8, AX;          \
+	VPMOVZXBD (R10)(DX*8), Y4; \
+	VPADDD    Y6, Y4, Y4;      \
+	VPADDD    Y7, Y6, Y6;      \
+	VMOVDQU   Y4, (DI);        \
+	POPCNTL   DX, DX;          \
+	LEAQ      (DI)(DX*4), DI
 
-#define FOUR_EDGES(slot) EDGE(slot); EDGE((slot+1)); EDGE((slot+2)); EDGE((slot+3))
-
-// func scanAVX2(edges *uint32, text *byte, size int, columns *[16]byte, nonASCII uint64) (count int)
-TEXT ·scanAVX2(SB), NOSPLIT, $0-48
+// func scanAVX2(edges *uint32, text *byte, size int, columns *[16]byte, nonASCII uint64, offsets *[256][8]byte) (count int)
+TEXT ·scanAVX2(SB), NOSPLIT, $0-56
 	MOVQ edges+0(FP), DI
 	MOVQ text+8(FP), SI
 	MOVQ size+16(FP), CX
 	MOVQ columns+24(FP), AX
 	MOVQ nonASCII+32(FP), R8
+	MOVQ offsets+40(FP), R10
 	NOTQ R8                  // turns unlisted bytes into members
 	XORQ BX, BX              // offset of the block
 	XORQ R9, R9              // 1 if the previous block ended inside a run
@@ -42,6 +46,10 @@ TEXT ·scanAVX2(SB), NOSPLIT, $0-48
 	VMOVQ          AX, X2
 	VPBROADCASTB   X2, Y2
 	VPXOR          Y3, Y3, Y3
+	VPXOR          Y6, Y6, Y6              // offset of the next eight bytes
+	MOVQ           $8, AX
+	VMOVQ          AX, X7
+	VPBROADCASTD   X7, Y7
 
 block:
 	UNLISTED(0, AX)
@@ -56,35 +64,14 @@ block:
 	SHRQ $63, R9
 	XORQ DX, AX
 
-	MOVQ    DI, R11
-	POPCNTQ AX, R10
-	LEAQ    (DI)(R10*4), DI
+	EDGES; EDGES; EDGES; EDGES; EDGES; EDGES; EDGES; EDGES
 
-	// Prose rarely has more than 32 edges in a block. Storing that many, needed
-	// or not, is cheaper than a mispredicted branch.
-	TESTQ AX, AX
-	JZ    next
-
-edges:
-	FOUR_EDGES(0)
-	FOUR_EDGES(4)
-	FOUR_EDGES(8)
-	FOUR_EDGES(12)
-	FOUR_EDGES(16)
-	FOUR_EDGES(20)
-	FOUR_EDGES(24)
-	FOUR_EDGES(28)
-	ADDQ  $128, R11
-	TESTQ AX, AX
-	JNZ   edges
-
-next:
 	ADDQ $64, BX
 	CMPQ BX, CX
 	JB   block
 
 	SUBQ edges+0(FP), DI
 	SHRQ $2, DI
-	MOVQ DI, count+40(FP)
+	MOVQ DI, count+48(FP)
 	VZEROUPPER
 	RET

@@ -18,11 +18,14 @@ type Batch struct {
 }
 
 // Len returns the number of words.
-func (b Batch) Len() int { return len(b.words) }
+func (b *Batch) Len() int { return len(b.words) }
 
 // Word returns one word. Its capacity runs on past its end, which lets the
 // combine table load it whole.
-func (b Batch) Word(i int) []byte { return b.text[b.words[i].start:b.words[i].end] }
+func (b *Batch) Word(i int) []byte {
+	word := b.words[i]
+	return b.text[word.start:word.end]
+}
 
 // Batches reads the words of in, which must be framed by r.Frame.
 func (r *Rule) Batches(in *mr.Input) iter.Seq[Batch] {

@@ -1,13 +1,11 @@
 package main
 
 import (
-	"errors"
-	"os"
-	"os/exec"
-	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/mrbatch/mrbatch/internal/scripttest"
 )
 
 // repository is the module's root, from this folder.
@@ -18,49 +16,4 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"mrbatch": main})
 }
 
-// TestScripts runs the command scripts. docs/development.md describes them.
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
-		Dir:                repository + "/testdata/script",
-		RequireUniqueNames: true,
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": exits,
-			"bytes": writeBytes,
-		},
-	})
-}
-
-// exits is "exits STATUS PROGRAM ARG...": exec, for a given exit status.
-func exits(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) < 2 {
-		ts.Fatalf("usage: exits STATUS PROGRAM ARG...")
-	}
-	status := 0
-	var exit *exec.ExitError
-	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
-		status = exit.ExitCode()
-	} else {
-		ts.Check(err)
-	}
-	if strconv.Itoa(status) != args[0] {
-		ts.Fatalf("exit status %d, want %s", status, args[0])
-	}
-}
-
-// writeBytes is "bytes FILE TEXT": it writes TEXT with Go's escapes, such as \r and \xff, undone.
-func writeBytes(ts *testscript.TestScript, negated bool, args []string) {
-	if negated || len(args) != 2 {
-		ts.Fatalf("usage: bytes FILE TEXT")
-	}
-	var data []byte
-	for text := args[1]; text != ""; {
-		r, multibyte, rest, err := strconv.UnquoteChar(text, 0)
-		ts.Check(err)
-		if text = rest; multibyte {
-			data = append(data, string(r)...)
-		} else {
-			data = append(data, byte(r))
-		}
-	}
-	ts.Check(os.WriteFile(ts.MkAbs(args[0]), data, 0o666))
-}
+func TestScripts(t *testing.T) { scripttest.Run(t, repository+"/testdata/script") }

@@ -68,7 +68,7 @@ type Env struct {
 	Progress func(task string, done, total int64)
 }
 
-// An ExitError, anywhere in an error's chain, chooses the exit status.
+// An ExitError chooses the exit status, from anywhere in an error's chain.
 type ExitError struct {
 	Status int
 	Err    error // nil prints nothing

@@ -37,10 +37,10 @@ func quietFlag(quiet *bool) *pflag.FlagSet {
 	return f
 }
 
-func (o *options) define(cmd *cobra.Command, p *plugins) {
+func (o *options) define(cmd *cobra.Command, p *process) {
 	addSection(cmd, "Input", o.inputFlags())
-	addSection(cmd, "Output", o.outputFlags(p))
-	addSection(cmd, "Resources", o.resourceFlags())
+	addSection(cmd, "Output", o.outputFlags(p.plugins))
+	addSection(cmd, "Resources", o.resourceFlags(p.memoryLimit))
 	addSection(cmd, "Insight", quietFlag(&o.quiet))
 	addSection(cmd, "Insight", o.insightFlags())
 }
@@ -67,7 +67,7 @@ func (o *options) outputFlags(p *plugins) *pflag.FlagSet {
 	return f
 }
 
-func (o *options) resourceFlags() *pflag.FlagSet {
+func (o *options) resourceFlags(memoryLimit func() int64) *pflag.FlagSet {
 	sortBuffer := sizeValue(&o.cfg.SortBuffer, leastSortBuffer)
 	sizeOrAuto := &value{kind: "SIZE", set: func(text string) error {
 		if text == "auto" {
@@ -77,7 +77,7 @@ func (o *options) resourceFlags() *pflag.FlagSet {
 		return sortBuffer.set(text)
 	}}
 	f := newFlagSet()
-	f.VarP(memoryValue(&o.memory, host.MemoryLimit), "memory", "S", "cap on the whole process, such as 256MiB or 50% (default: 25%, up to 2GiB)")
+	f.VarP(memoryValue(&o.memory, memoryLimit), "memory", "S", "cap on the whole process, as 256MiB or 50% (default 25%, up to 2GiB)")
 	f.VarP(textValue("DIR", &o.cfg.TempDir), "temp-dir", "T", "where spills go (default: $TMPDIR, /tmp or /var/tmp)")
 	f.Var(countValue(&o.cfg.Workers, 1), "workers", "tasks run at once (default: the number of CPUs)")
 	f.Var(sizeOrAuto, "sort-buffer", "size of all workers' sort buffers together (default auto)")
@@ -107,9 +107,9 @@ func (o *options) check() error {
 }
 
 // config returns what the flags say, with the defaults that depend on the machine.
-func (o *options) config(p *plugins, inputs []string) (mr.Config, budget, error) {
+func (o *options) config(p *process, inputs []string) (mr.Config, budget, error) {
 	if o.memory == 0 {
-		o.memory = defaultMemory(host.MemoryLimit())
+		o.memory = defaultMemory(p.memoryLimit())
 	}
 	memory := newBudget(o.memory, os.Args, profileNamed(o.profile))
 
@@ -120,7 +120,7 @@ func (o *options) config(p *plugins, inputs []string) (mr.Config, budget, error)
 	cfg.Partitioner = partitioners[o.partitioner]
 	cfg.RawSpills = o.spillCodec == "none"
 	cfg.Settings = settingsByName(o.settings)
-	cfg.FileSystems, cfg.InputFormats = p.fileSystems, p.inputFormats
+	cfg.FileSystems, cfg.InputFormats = p.plugins.fileSystems, p.plugins.inputFormats
 	if cfg.MaxRecord == 0 {
 		cfg.MaxRecord = defaultMaxRecord(o.memory)
 	}
@@ -128,7 +128,7 @@ func (o *options) config(p *plugins, inputs []string) (mr.Config, budget, error)
 		cfg.TempDir = host.TempDir()
 	}
 	var err error
-	if open := p.outputFormats[o.format]; open != nil {
+	if open := p.plugins.outputFormats[o.format]; open != nil {
 		cfg.OutputFormat, err = open(&cfg)
 	}
 	return cfg, memory, err

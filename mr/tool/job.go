@@ -26,7 +26,7 @@ type job struct {
 // defineJob makes cmd run a job.
 func (p *process) defineJob(cmd *cobra.Command, command Command) {
 	j := &job{process: p, command: command, build: command.Define(cmd.Flags())}
-	j.define(cmd, p.plugins)
+	j.define(cmd, p)
 	j.defineClusterFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := j.check(); err != nil {
@@ -79,7 +79,7 @@ func (j *job) runner() (runner Runner, err error) {
 }
 
 func (j *job) run(ctx context.Context, runner Runner, args []string) error {
-	cfg, memory, err := j.config(j.plugins, args)
+	cfg, memory, err := j.config(j.process, args)
 	if err != nil {
 		return err
 	}

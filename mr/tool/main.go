@@ -26,6 +26,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/terminal"
 )
 
@@ -45,9 +46,7 @@ func Job(name string, stages ...mr.Stage) Command {
 // after a failure, 2 for wrong usage, and 130 or 143 after SIGINT or SIGTERM.
 // root's name is the program's.
 func Main(root Command, plugins ...Plugin) {
-	p := &process{name: root.Name, plugins: collect(plugins), screen: terminal.New(os.Stderr)}
-	p.stdout = &stdout{file: os.Stdout}
-	os.Exit(p.main(root, os.Args[1:]))
+	os.Exit(newProcess(root.Name, plugins, host.MemoryLimit).main(root, os.Args[1:]))
 }
 
 // A process is one run of a program.
@@ -56,6 +55,15 @@ type process struct {
 	plugins *plugins
 	screen  *terminal.Screen
 	stdout  *stdout
+	// memoryLimit is the machine's or the cgroup's. It is not asked under a -S in bytes.
+	memoryLimit func() int64
+}
+
+func newProcess(name string, plugins []Plugin, memoryLimit func() int64) *process {
+	return &process{
+		name: name, plugins: collect(plugins), memoryLimit: memoryLimit,
+		screen: terminal.New(os.Stderr), stdout: &stdout{file: os.Stdout},
+	}
 }
 
 func (p *process) main(root Command, args []string) int {

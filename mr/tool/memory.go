@@ -79,7 +79,9 @@ func (b budget) explain(err error) error {
 	if !errors.As(err, &short) {
 		return err
 	}
-	// A larger cap also allows longer records, which take up to a quarter of what is added.
-	missing := short.Need + b.image + b.heap - b.total
-	return fmt.Errorf("%w; use -S %s or more", err, flagSize(b.total+missing*4/3))
+	// A larger cap also raises the default --max-record, and the engine keeps
+	// room for up to eight records of that size: a quarter of the cap.
+	need := short.Need + b.image + b.heap
+	need += min(need/3, 8*largestMaxRecord)
+	return fmt.Errorf("%w; use -S %s", err, flagSize(need))
 }

@@ -127,7 +127,7 @@ func (r *Run) timeIn(phase mr.Phase) (most time.Duration) {
 
 func (r *Run) phases() (rows []row) {
 	for _, phase := range phaseOrder {
-		if spent := r.timeIn(phase); spent > 0 {
+		if spent := r.timeIn(phase); spent >= time.Millisecond {
 			rows = append(rows, row{string(phase), human.Duration(spent)})
 		}
 	}

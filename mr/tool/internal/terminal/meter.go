@@ -52,8 +52,10 @@ func (m *meter) advance(step Step, now time.Time) bool {
 // then the note, the rate and the bytes.
 func (m *meter) line(width int) string {
 	step := m.step
-	var percent, rate, left string
-	amount := human.Bytes(step.Done)
+	var percent, amount, rate, left string
+	if step.Done > 0 || step.Total > 0 {
+		amount = human.Bytes(step.Done)
+	}
 	share := 0.0
 	if step.Total > 0 {
 		share = min(1, float64(step.Done)/float64(step.Total))
@@ -63,7 +65,7 @@ func (m *meter) line(width int) string {
 	if elapsed := m.at.Sub(m.firstAt); elapsed >= rateAfter && step.Done > m.first.Done {
 		perSecond := float64(step.Done-m.first.Done) / elapsed.Seconds()
 		rate = human.Bytes(int64(perSecond)) + "/s"
-		if step.Total >= step.Done {
+		if step.Total > step.Done {
 			seconds := min(float64(step.Total-step.Done)/perSecond+1, 1e6)
 			left = (time.Duration(seconds) * time.Second).String() + " left"
 		}

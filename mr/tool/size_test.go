@@ -1,0 +1,37 @@
+package tool
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestParseSize(t *testing.T) {
+	for text, want := range map[string]int64{
+		"1B": 1, "0b": 0, "64K": 64 << 10, "256M": 256 << 20, "256m": 256 << 20, "2G": 2 << 30, "1T": 1 << 40,
+		"64KiB": 64 << 10, "256mib": 256 << 20, "1.5GiB": 3 << 29, ".5M": 1 << 19, "32 MiB": 32 << 20,
+		"1KB": 1e3, "1kB": 1e3, "256MB": 256e6, "2GB": 2e9, "1TB": 1e12,
+	} {
+		if got, err := ParseSize(text); got != want || err != nil {
+			t.Errorf("%q: got %d, %v; want %d", text, got, err, want)
+		}
+	}
+	for text, cause := range map[string]string{
+		"256": "needs a unit", "1,5G": "such as 2 or 1.5", "1,024M": "such as 2 or 1.5", "1e3M": "then B", "25%": "then B", "3Mi": "then B",
+		"": "a number and a unit", "M": "a number and a unit", "-1M": "a number and a unit", "1.2.3M": "a number and a unit",
+		"9000000T": "too large", "99999999999999999999B": "too large",
+	} {
+		if got, err := ParseSize(text); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got %d, %v; want an error with %q", text, got, err, cause)
+		}
+	}
+}
+
+func TestDefaultMemory(t *testing.T) {
+	for limit, want := range map[int64]int64{
+		0: 512 * mib, 64 * mib: 32 * mib, 256 * mib: 64 * mib, 4 << 30: 1 << 30, 512 << 30: 2 << 30,
+	} {
+		if got := defaultMemory(limit); got != want {
+			t.Errorf("under a limit of %d: got %d, want %d", limit, got, want)
+		}
+	}
+}

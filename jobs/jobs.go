@@ -11,6 +11,7 @@ import (
 	"github.com/mrbatch/mrbatch/jobs/internal/behavior"
 	"github.com/mrbatch/mrbatch/jobs/internal/friends"
 	"github.com/mrbatch/mrbatch/jobs/internal/gen"
+	"github.com/mrbatch/mrbatch/jobs/internal/group"
 	"github.com/mrbatch/mrbatch/jobs/internal/index"
 	"github.com/mrbatch/mrbatch/jobs/internal/logstats"
 	"github.com/mrbatch/mrbatch/jobs/internal/sort"
@@ -26,6 +27,7 @@ func All() []tool.Command {
 		behavior.Command(),
 		friends.Command(),
 		gen.Command(),
+		group.Command(),
 		index.Command(),
 		logstats.Command(),
 		sort.Command(),

@@ -1,0 +1,158 @@
+package group
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/jobs/internal/sortable"
+	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/table"
+)
+
+// A measure is what is gathered of one column. Aggregates share it where they
+// can, as --sum and --avg do.
+type measure struct {
+	method method
+	column int        // of the table
+	as     table.Type // if the column does not say
+}
+
+type method uint8
+
+const (
+	summed method = iota + 1
+	least
+	greatest
+	ranked // every value is listed, and the cell counts them
+	listed // every value is listed, and there is no cell
+)
+
+var methods = [...]method{sum: summed, average: summed, minimum: least, maximum: greatest, percentile: ranked, distinct: listed}
+
+// A query is a request, worked out into columns, measures and cells.
+type query struct {
+	table      *table.Table // its first columns are those of --by
+	keys       sortable.Parts
+	types      []table.Type // what the suffix of each column says
+	aggregates []aggregate
+	measures   []measure
+	cells      int // the first so many measures have one each
+	countsRows bool
+	top        int64
+}
+
+func newQuery(r *request) *query {
+	q := &query{
+		table: &table.Table{Options: r.options, Columns: slices.Clone(r.by)},
+		keys:  sortable.Parts(len(r.by)), aggregates: slices.Clone(r.aggregates), top: r.top,
+	}
+	if len(q.aggregates) == 0 {
+		q.aggregates = []aggregate{countRows}
+	}
+	for i, a := range q.aggregates {
+		if a.function == count {
+			q.countsRows = true
+		} else if a.function != distinct {
+			q.aggregates[i].measure = q.measure(methods[a.function], a.column, table.Num)
+		}
+	}
+	q.cells = len(q.measures)
+	for i, a := range q.aggregates {
+		if a.function == distinct {
+			q.aggregates[i].measure = q.measure(listed, a.column, table.Text)
+		}
+	}
+	for _, column := range q.table.Columns {
+		_, as := table.ParseColumn(column)
+		q.types = append(q.types, as)
+	}
+	return q
+}
+
+func (q *query) measure(method method, column string, as table.Type) int {
+	return findOrAdd(&q.measures, measure{method, findOrAdd(&q.table.Columns, column), as})
+}
+
+func findOrAdd[T comparable](list *[]T, item T) int {
+	if !slices.Contains(*list, item) {
+		*list = append(*list, item)
+	}
+	return slices.Index(*list, item)
+}
+
+// stages picks the smallest tally that will do, since the hash table is as fast
+// as it is small.
+func (q *query) stages() []mr.Stage {
+	switch {
+	case q.cells == 0:
+		return stagesOf[[0]cell](q)
+	case q.cells == 1:
+		return stagesOf[[1]cell](q)
+	case q.cells == 2:
+		return stagesOf[[2]cell](q)
+	case q.cells <= 4:
+		return stagesOf[[4]cell](q)
+	}
+	return stagesOf[[8]cell](q)
+}
+
+func stagesOf[C cells](q *query) []mr.Stage {
+	job := &mr.Job[[]byte, tally[C]]{
+		Name: "group", Key: codec.Bytes, Value: tallyCodec[C]{}, GroupBy: q.keys,
+		Frame: q.table.Frame, Combine: combine[C], Header: q.header,
+		Map: func(in *mr.Input, out *mr.Emitter[[]byte, tally[C]]) error {
+			mapRows(q, in, out)
+			return nil
+		},
+	}
+	if q.top == 0 {
+		job.Reduce = func(groups *mr.Groups[[]byte, tally[C]], out *mr.Output) error {
+			rows := q.newRowWriter(out)
+			return reduce(q, groups, func(group []byte, r *reducer) error { return rows.write(group, r.results()) })
+		}
+		return []mr.Stage{job.Stage()}
+	}
+	rank := q.ranking()
+	job.Reduce = func(groups *mr.Groups[[]byte, tally[C]], out *mr.Output) error {
+		return reduce(q, groups, newRanker(rank.Emitter(out)))
+	}
+	return []mr.Stage{job.Stage(), rank.Stage()}
+}
+
+func (q *query) header() mr.Header {
+	var names []string
+	add := func(name string) {
+		free := name
+		for n := 2; slices.Contains(names, free); n++ {
+			free = name + "_" + strconv.Itoa(n)
+		}
+		names = append(names, free)
+	}
+	for column := range int(q.keys) {
+		add(q.columnName(column))
+	}
+	for _, a := range q.aggregates {
+		if a.function == count {
+			add(a.name)
+		} else {
+			add(a.name + "_" + q.columnName(q.measures[a.measure].column))
+		}
+	}
+	return mr.Header{Columns: names}
+}
+
+// columnName is the name as the user gave it, or the first file's for a position.
+func (q *query) columnName(column int) string {
+	name, _ := table.ParseColumn(q.table.Columns[column])
+	if _, err := strconv.ParseUint(name, 10, 31); err != nil {
+		return name
+	}
+	if first := q.table.First(); first != nil {
+		if at := first.Positions[column]; at >= 0 && at < len(first.Names) {
+			return cmp.Or(first.Names[at], "c"+name)
+		}
+	}
+	return "c" + name
+}

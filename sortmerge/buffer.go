@@ -19,6 +19,8 @@ const (
 	entrySize = int(unsafe.Sizeof(entry{}))
 	// padding after the first record lets any key be loaded a word at a time.
 	padding = 16
+	// wholeRecord is as much of a record as is worth prefetching.
+	wholeRecord = 192
 )
 
 // buffer holds records in one arena without pointers:

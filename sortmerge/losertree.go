@@ -66,7 +66,14 @@ func (t *loserTree) next() bool {
 	}
 	nodes := t.nodes
 	source := nodes[0].source
-	high, low := t.advance(&t.cursors[source])
+	c := &t.cursors[source]
+	previous, previousEnd, sameBlock := c.key, c.value, c.end < len(c.block)
+	high, low := t.advance(c)
+	// A key that repeats within its source wins again.
+	if high == nodes[0].high && low == nodes[0].low && !t.ranked && sameBlock &&
+		string(c.block[previous:previousEnd]) == string(c.block[c.key:c.value]) {
+		return true
+	}
 	for i := (source + uint64(len(nodes))) / 2; i > 0; i /= 2 {
 		n := &nodes[i]
 		highs, lows := n.high^high, n.low^low

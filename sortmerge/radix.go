@@ -21,9 +21,23 @@ const (
 )
 
 func (b *buffer) sort() {
-	if n := len(b.entries); !b.isSorted() {
-		b.radixSort(b.entries, b.entries[n:2*n], 0, 0)
+	if b.isSorted() {
+		return
 	}
+	// Skipping what all keys share is cheapest now, with the records in memory order.
+	n, depth := len(b.entries), 0
+	if shared := bits.LeadingZeros64(differingBits(b.entries)) / 8; shared >= 2 {
+		depth, _ = b.sharedLen(b.entries, 0)
+		b.reload(b.entries, depth)
+	}
+	b.radixSort(b.entries, b.entries[n:2*n], depth, 0)
+}
+
+func differingBits(entries []entry) (differing uint64) {
+	for i := range entries {
+		differing |= entries[i].prefix ^ entries[0].prefix
+	}
+	return differing
 }
 
 // isSorted mostly gives up after a record or two.
@@ -44,10 +58,7 @@ func (b *buffer) radixSort(entries, scratch []entry, depth, reloads int) {
 		b.sortTies(entries, scratch, depth, reloads)
 		return
 	}
-	var differing uint64
-	for i := range entries {
-		differing |= entries[i].prefix ^ entries[0].prefix
-	}
+	differing := differingBits(entries)
 	if differing == 0 {
 		b.sortTie(entries, scratch, depth, reloads)
 		return
@@ -134,9 +145,17 @@ func insertionSort(dst, src []entry) {
 
 // sortTies finishes entries that are in the order of their prefixes.
 func (b *buffer) sortTies(entries, scratch []entry, depth, reloads int) {
+	const ahead = 32
+	fetched := 0
 	for i := 1; i < len(entries); i++ {
-		if prefix := entries[i].prefix; prefix == entries[i-1].prefix {
+		if prefix := entries[i].prefix; prefix == entries[i-1].prefix && !keyEnds(prefix) {
 			start := i - 1
+			// Where one tie is, more are likely to follow.
+			if start+ahead/2 > fetched {
+				end := min(start+ahead, len(entries))
+				prefetch(b.arena, entries[max(start, fetched):end], depth+prefixLen, 16)
+				fetched = end
+			}
 			for i < len(entries) && entries[i].prefix == prefix {
 				i++
 			}
@@ -165,21 +184,37 @@ func (b *buffer) sortTie(entries, scratch []entry, depth, reloads int) {
 		if keyEnds(entries[0].prefix) {
 			return
 		}
-		depth += prefixLen
-		shared := b.key(entries[0])[depth:]
-		for _, e := range entries[1:] {
-			shared = shared[:commonLen(shared, b.key(e)[depth:])]
+		var equal bool
+		if depth, equal = b.sharedLen(entries, depth+prefixLen); equal {
+			return
 		}
-		depth += len(shared)
 		b.reload(entries, depth)
 	}
 	b.radixSort(entries, scratch, depth, reloads+1)
 }
 
+// sharedLen is the length of the prefix that all the keys have, which is at
+// least depth, and whether that is all of each.
+func (b *buffer) sharedLen(entries []entry, depth int) (length int, equal bool) {
+	shared, longest := b.key(entries[0])[depth:], 0
+	for _, e := range entries {
+		rest := b.key(e)[depth:]
+		if longest = max(longest, len(rest)); !bytes.HasPrefix(rest, shared) {
+			shared = shared[:commonLen(shared, rest)]
+		}
+	}
+	return depth + len(shared), len(shared) == longest
+}
+
 // reload takes new prefixes, and reports whether any differ.
 func (b *buffer) reload(entries []entry, depth int) bool {
 	var differing uint64
+	const batch = 16
+	prefetch(b.arena, entries[:min(batch, len(entries))], depth, 16)
 	for i := range entries {
+		if i%batch == 0 && i+batch < len(entries) {
+			prefetch(b.arena, entries[i+batch:min(i+2*batch, len(entries))], depth, 16)
+		}
 		entries[i].prefix = keyPrefix(b.key(entries[i])[depth:])
 		differing |= entries[i].prefix ^ entries[0].prefix
 	}

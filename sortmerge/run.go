@@ -105,7 +105,7 @@ func (r *memoryReader) Block() ([]byte, error) {
 		r.next++
 		return arena[entries[0].offset:][:entries[0].size], nil
 	}
-	prefetch(arena, entries[:n])
+	prefetch(arena, entries[:n], 0, wholeRecord)
 	at := 0
 	for _, e := range entries[:n] {
 		at += copy(r.buf[at:], arena[e.offset:e.offset+e.size])
@@ -114,13 +114,3 @@ func (r *memoryReader) Block() ([]byte, error) {
 	return r.buf[:size], nil
 }
 
-// prefetch touches both ends of each record. The loads do not depend on each
-// other, so the processor has many of them under way at once.
-//
-//go:noinline
-func prefetch(arena []byte, entries []entry) (sum byte) {
-	for _, e := range entries {
-		sum += arena[e.offset] + arena[e.offset+e.size/2] + arena[e.offset+e.size-1]
-	}
-	return sum
-}

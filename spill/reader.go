@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/golang/snappy"
+	"github.com/klauspost/compress/s2"
 )
 
 // Reader reads the blocks of a run in order.
@@ -42,7 +42,7 @@ func (r *Reader) Block() ([]byte, error) {
 		case kind == kindRaw:
 			return payload, nil
 		case kind == kindSnappy:
-			block, err := snappy.Decode(r.buf, payload)
+			block, err := s2.Decode(r.buf, payload)
 			if err != nil {
 				return nil, r.run.file.describe(ErrCorrupt)
 			}

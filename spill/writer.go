@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/golang/snappy"
+	"github.com/klauspost/compress/s2"
 )
 
 const (
@@ -34,7 +34,7 @@ type writer struct {
 func (w *writer) init(blockSize int) {
 	w.out = make([]byte, 0, (blocksPerWrite+1)*(blockSize+headerSize)+indexPageSize+4*headerSize)
 	w.index = make([]byte, 0, indexPageSize)
-	w.compressed = make([]byte, snappy.MaxEncodedLen(blockSize))
+	w.compressed = make([]byte, s2.MaxEncodedLen(blockSize))
 	w.block, w.markEvery = -1, math.MaxInt32
 }
 
@@ -103,7 +103,7 @@ func (f *File) closeBlock() {
 	if f.leaveRaw > 0 {
 		f.leaveRaw--
 	} else if !f.opts.Raw {
-		if packed := snappy.Encode(f.compressed, payload); len(packed) < len(payload)-len(payload)/8 {
+		if packed := s2.EncodeSnappy(f.compressed, payload); len(packed) < len(payload)-len(payload)/8 {
 			f.out = append(f.out[:start], packed...)
 			payload, kind = f.out[start:], kindSnappy
 		} else if len(payload) > f.opts.BlockSize/2 {

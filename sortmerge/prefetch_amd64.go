@@ -1,0 +1,9 @@
+//go:build !purego
+
+package sortmerge
+
+// prefetch asks for the first bytes of each record, and for length bytes from
+// depth on, as far as the record goes. It does not wait for them.
+//
+//go:noescape
+func prefetch(arena []byte, entries []entry, depth, length int)

@@ -1,0 +1,36 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// func prefetch(arena []byte, entries []entry, depth, length int)
+TEXT ·prefetch(SB), NOSPLIT, $0-64
+	MOVQ  arena_base+0(FP), DI
+	MOVQ  entries_base+24(FP), SI
+	MOVQ  entries_len+32(FP), CX
+	MOVQ  depth+48(FP), R8
+	MOVQ  length+56(FP), R9
+	ADDQ  R8, R9
+	TESTQ CX, CX
+	JZ    done
+
+record:
+	MOVL    8(SI), AX  // offset
+	MOVL    12(SI), BX // size
+	ADDQ    DI, AX
+	CMPQ    BX, R9
+	CMOVQGT R9, BX     // the end of what is wanted
+
+	// The start, and three points no more than a cache line apart if length is at most 128.
+	LEAQ       (BX)(R8*1), DX
+	SHRQ       $1, DX
+	PREFETCHT0 (AX)
+	PREFETCHT0 (AX)(R8*1)
+	PREFETCHT0 (AX)(DX*1)
+	PREFETCHT0 -1(AX)(BX*1)
+
+	ADDQ $16, SI
+	DECQ CX
+	JNZ  record
+
+done:
+	RET

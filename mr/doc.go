@@ -42,6 +42,10 @@
 // anything fails or the context is cancelled, all loops end early, nothing more
 // is written, and [Run] returns the cause; a job need not check for that.
 //
+// The loops allocate nothing as long as the compiler inlines them, which it
+// does not do in a function literal inside a function that was itself inlined.
+// If a small function builds the job, make Map and Reduce named functions.
+//
 // # Beyond one map and reduce
 //
 // [Job.GroupBy] gives a secondary sort, [Job.Emitter] chains stages, [MapOnly]

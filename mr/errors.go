@@ -19,7 +19,7 @@ func (e *ConfigError) Error() string { return e.Reason }
 // MemoryError reports that something cannot fit in [Config.Memory].
 type MemoryError struct {
 	What string // that does not fit
-	Need int64  // a Config.Memory that would do, with the other settings as they are
+	Need int64  // a Config.Memory that would do
 }
 
 func (e *MemoryError) Error() string { return "not enough memory for " + e.What }

@@ -38,6 +38,8 @@ const (
 	filesPerWorker = 4
 )
 
+func defaultMaxRecord(memory int64) int64 { return min(memory/32, 64<<20) }
+
 // demands are what a plan must find room for.
 type demands struct {
 	cfg       *Config
@@ -67,7 +69,10 @@ func (d demands) plan(memory int64) (Plan, error) {
 func (d demands) need(memory int64) int64 {
 	const mostMiB = 1 << 24
 	return int64(sort.Search(mostMiB, func(mib int) bool {
-		_, ok := d.divide(int64(mib)<<20, 1)
+		// The default limit on records grows with the memory, or with a cap somewhat above it.
+		larger := d
+		larger.maxRecord = max(d.maxRecord, defaultMaxRecord(int64(mib+32)<<20))
+		_, ok := larger.divide(int64(mib)<<20, 1)
 		return ok && int64(mib)<<20 > memory
 	})) << 20
 }

@@ -175,22 +175,24 @@ func listJob() *mr.Job[[]byte, []byte] {
 			}
 			return nil
 		},
-		Reduce: func(groups *mr.Groups[[]byte, []byte], out *mr.Output) error {
-			spool := groups.NewSpool()
-			for key, values := range groups.All() {
-				spool.Reset()
-				for value := range values.All() {
-					spool.Add(value)
-				}
-				out.Text(key).BeginText()
-				for value := range spool.All() {
-					out.Piece(value).Piece([]byte(";"))
-				}
-				out.EndText().End()
-			}
-			return nil
-		},
+		Reduce: listValues,
 	}
+}
+
+func listValues(groups *mr.Groups[[]byte, []byte], out *mr.Output) error {
+	spool := groups.NewSpool()
+	for key, values := range groups.All() {
+		spool.Reset()
+		for value := range values.All() {
+			spool.Add(value)
+		}
+		out.Text(key).BeginText()
+		for value := range spool.All() {
+			out.Piece(value).Piece([]byte(";"))
+		}
+		out.EndText().End()
+	}
+	return nil
 }
 
 // countJob counts the records of each key.

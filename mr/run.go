@@ -74,7 +74,7 @@ type worker struct {
 
 func newRun(ctx context.Context, cfg Config, stages []Stage) *run {
 	cfg.Memory = cmp.Or(cfg.Memory, defaultMemory)
-	cfg.MaxRecord = cmp.Or(cfg.MaxRecord, min(cfg.Memory/32, 64<<20))
+	cfg.MaxRecord = cmp.Or(cfg.MaxRecord, defaultMaxRecord(cfg.Memory))
 	cfg.Reducers = max(cfg.Reducers, 1)
 	r := &run{cfg: cfg, stages: stages, warned: map[string]bool{}}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)

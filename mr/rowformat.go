@@ -77,7 +77,9 @@ func isFormula(text []byte) bool {
 }
 
 func (o *Output) appendEscaped(text []byte) {
-	for piece := range slices.Chunk(text, pieceSize) {
+	for len(text) > 0 {
+		piece := text[:min(len(text), pieceSize)]
+		text = text[len(piece):]
 		switch before := len(o.buf); o.format {
 		case JSONL:
 			o.buf = appendJSON(o.buf, piece)

@@ -113,4 +113,3 @@ func (r *memoryReader) Block() ([]byte, error) {
 	r.next += n
 	return r.buf[:size], nil
 }
-

@@ -33,7 +33,7 @@ func Create(ctx context.Context, opts Options) (*File, error) {
 	if f.disk, err = disk.Temp(ctx, opts.Dir); err != nil {
 		return nil, f.describe(err)
 	}
-	f.writer.init(opts.BlockSize)
+	f.init(opts.BlockSize)
 	return f, nil
 }
 

@@ -166,7 +166,7 @@ func (s *Staging) Remove() {
 func Resolve(path string) (target string, inherited bool, err error) {
 	const maxLinks = 40
 	for range maxLinks {
-		dir, base := filepath.Split(strings.TrimRight(path, `/`+string(filepath.Separator)))
+		dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 		if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
 			return "", false, Cause(err)
 		}

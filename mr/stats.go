@@ -62,6 +62,7 @@ type Span struct {
 	Stage      int
 	Phase      Phase
 	Start, End time.Duration
+	Gaps       time.Duration // between the spans that were joined
 }
 
 // Progress is where a run is now.
@@ -113,12 +114,13 @@ func (m *meter) watch(sorter *sortmerge.Sorter) {
 
 // span records work that ends now.
 func (m *meter) span(worker, stage int, phase Phase, start time.Time) {
-	span := Span{worker, stage, phase, start.Sub(m.start), time.Since(m.start)}
+	span := Span{Worker: worker, Stage: stage, Phase: phase, Start: start.Sub(m.start), End: time.Since(m.start)}
 	m.update(func(s *Stats) {
 		if len(s.Timeline) >= maxSpans {
 			for i, old := range slices.Backward(s.Timeline) {
 				if old.Worker == worker && old.Stage == stage && old.Phase == phase {
 					s.Timeline[i].End = span.End
+					s.Timeline[i].Gaps += span.Start - old.End
 					return
 				}
 			}

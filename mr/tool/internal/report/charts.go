@@ -85,10 +85,11 @@ func (r *Run) drawTimeline(p page) {
 		p.labelLeft((float64(worker)+0.5)*laneHeight, fmt.Sprintf("worker %d", worker+1))
 	}
 	for _, span := range spans {
-		x := r.xOf(span.Start)
-		p.printf(`<rect class="%s" x="%.2f" y="%.1f" width="%.2f" height="%.1f"><title>%s, stage %d: %s</title></rect>`,
+		// A span that stands for many is as pale as they were sparse.
+		x, opacity := r.xOf(span.Start), float64(busy(span)+1)/float64(span.End-span.Start+1)
+		p.printf(`<rect class="%s" x="%.2f" y="%.1f" width="%.2f" height="%.1f" opacity="%.2f"><title>%s, stage %d: %s</title></rect>`,
 			span.Phase, x, float64(span.Worker)*laneHeight+2+inset(span), max(r.xOf(span.End)-x, 0.2), laneHeight-4-2*inset(span),
-			span.Phase, span.Stage+1, human.Duration(span.End-span.Start))
+			opacity, span.Phase, span.Stage+1, human.Duration(busy(span)))
 	}
 	p.printf(`</svg>`)
 }

@@ -86,7 +86,7 @@ func (r *Run) listBadRecords(p page) {
 	if len(r.BadSamples) == 0 {
 		return
 	}
-	p.printf(`<h2>Bad records <span>the first %d of %s</span></h2>`, len(r.BadSamples), human.Number(r.BadRecords))
+	p.printf(`<h2>Bad records <span>%d of %s</span></h2>`, len(r.BadSamples), human.Number(r.BadRecords))
 	p.printf(`<table><tr><th>place<th>reason<th>record`)
 	for _, bad := range r.BadSamples {
 		p.printf(`<tr><td>%s:%d<td>%s<td><code>%s</code>`, bad.File, bad.Line, bad.Reason, strings.TrimRight(bad.Text, "\r\n"))

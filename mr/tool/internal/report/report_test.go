@@ -101,6 +101,7 @@ func TestAdvice(t *testing.T) {
 		{"--sync", func(r *Run) { r.Config.Sync, r.Timeline = true, []mr.Span{span(0, mr.PhaseCommit, 5, 10)} }},
 		{"", func(r *Run) { merging(r); r.Wall = time.Minute }},
 		{"", func(r *Run) { r.CPUs, r.Config.Workers = 8, 2 }},
+		{"", func(r *Run) { merging(r); r.Timeline[2].Gaps, r.Timeline[3].Gaps = 3*time.Second, 2*time.Second }},
 		{"", func(r *Run) { r.CPUs, r.Splits = 8, 1 }},
 	} {
 		r := fullRun("job")

@@ -113,12 +113,14 @@ func (r *Run) counters() []row {
 
 var phaseOrder = []mr.Phase{mr.PhaseSetup, mr.PhaseMap, mr.PhaseSort, mr.PhaseSpill, mr.PhaseMerge, mr.PhaseReduce, mr.PhaseCommit}
 
+func busy(span mr.Span) time.Duration { return span.End - span.Start - span.Gaps }
+
 // timeIn is the most time that any one worker spent in a phase.
 func (r *Run) timeIn(phase mr.Phase) (most time.Duration) {
 	byWorker := map[int]time.Duration{}
 	for _, span := range r.Timeline {
 		if span.Phase == phase {
-			byWorker[span.Worker] += span.End - span.Start
+			byWorker[span.Worker] += busy(span)
 			most = max(most, byWorker[span.Worker])
 		}
 	}

@@ -31,7 +31,7 @@ func TestDelimiters(t *testing.T) {
 		{name: "one column", file: "name\nAnn Lee\n\"Bo\"\n\"\"\n", columns: "name", rows: "Ann Lee/Bo//"},
 		{name: "one column, and a late comma", file: strings.Repeat("a\n", 40000) + "b,c\n", columns: "1", flags: flags("--where=1!=a"), rows: "b,c/"},
 		{name: "sep line", file: "sep=;\r\na;b,c\r\n1;2,3\r\n", columns: "a", rows: "1/"},
-		{name: "typed with spaces", file: "a, b\nx, \"y, z\"\nv, w\n", columns: "b", rows: "y, z/w/"},
+		{name: "typed with spaces", file: "a, b\nx, \"y, z\"\nv, w\nt,\"u\"\n", columns: "b", rows: "y, z/w/u/"},
 		{name: "a space is data otherwise", file: "a,b\nx, y\n", columns: "b", rows: " y/"},
 		{name: "lone CR", file: "a,b\r1,2\r", columns: "a", err: "lone CR"},
 		{name: "doubled CR", file: "a,b\r\r\n1,2\r\r\n", columns: "b", rows: "2/"},
@@ -101,6 +101,8 @@ func TestRowWidths(t *testing.T) {
 		{name: "short, lenient", file: "a,b\n1\n,\n2,3\n", columns: "a,b", adjust: lenient, rows: "1|/|/2|3/"},
 		{name: "blank lines", file: "\na,b\n\r\n  \n1,2\n\n", columns: "b", rows: "2/"},
 		{name: "bare delimiters", file: "a,b\n1,2\n,\n,\n", columns: "b", rows: "2/", warning: "nothing but delimiters"},
+		{name: "total", file: "a,b\nx,2\n\"Total:\",2\n\n", columns: "b", rows: "2/2/", warning: "a row labelled Total is read as data"},
+		{name: "day numbers", file: "a,b\nx,45352\ny,\n", columns: "b:day", rows: "1970-01-01//", warning: "spreadsheet's day number"},
 		{name: "all bad", file: "a,b\n1,2,3\n\n", columns: "b", err: "every record is bad"},
 	})
 }

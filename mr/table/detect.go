@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -97,6 +98,8 @@ func (s *source) detectFormat(head sample) (Format, error) {
 		switch {
 		case jsonArray().Match(content):
 			return 0, errors.New("it holds one JSON array, not one object a line; convert it with: jq -c '.[]'")
+		case format == 0 && content[0] == '[' && (json.Valid(content) || json.Valid(firstLine) || head.cut && len(firstLine) == len(content)):
+			return 0, errors.New("it holds JSON arrays, not one object a line; if that is text, give --input-format csv")
 		case jsonIndented().Match(content):
 			return 0, errors.New("its JSON objects run over several lines, not one each; convert it with: jq -c '.'")
 		case jsonOpening().Match(firstLine) && !bytes.Contains(firstLine, []byte("}\t")):
@@ -118,6 +121,9 @@ func (s *source) detectFormat(head sample) (Format, error) {
 // are something else, such as a stack trace: no table has such lines by chance.
 func formatOfLines(text []byte) Format {
 	const share = 20
+	if bytes.IndexByte(text, '{') < 0 && bytes.IndexByte(text, '[') < 0 {
+		return CSV
+	}
 	lines, objects, requests := 0, 0, 0
 	records := jsonl.NewScanner(nil, nil)
 	for records.Reset(text); records.Next(); lines++ {

@@ -15,7 +15,7 @@ import (
 const (
 	// headerRows is how many rows may come before the header, itself included.
 	headerRows = 20
-	// maxWidth bounds a table whose first row is too long to show its width.
+	// maxWidth is the most columns of a table, and so bounds the memory for a row.
 	maxWidth = 1 << 14
 )
 
@@ -53,11 +53,34 @@ func (s *source) learnDelimited(head sample) error {
 	if err := s.placeColumns(); err != nil {
 		return err
 	}
+	s.noteSerialDates(rows[header+1:])
 	s.decimal = cmp.Or(s.table.Decimal, '.')
 	if s.table.Decimal == 0 && s.Delimiter == ';' {
 		s.chooseDecimal(head)
 	}
 	return nil
+}
+
+// noteSerialDates warns of a time column that holds a spreadsheet's day numbers,
+// which are also Unix seconds.
+func (s *source) noteSerialDates(rows []sampleRow) {
+	const year1982, year2064 = 30000, 60000
+	for i, position := range s.Positions {
+		example := ""
+		for _, row := range rows {
+			if !s.Types[i].IsTime() || position >= len(row.fields) || row.fields[position] == "" {
+				continue
+			}
+			example = row.fields[position]
+			if days, _ := decimal.Parse([]byte(example), '.'); days.Float64() < year1982 || days.Float64() > year2064 {
+				example = ""
+				break
+			}
+		}
+		if example != "" {
+			s.notef("%s: reading %s as Unix seconds, on 1970-01-01; if it is a spreadsheet's day number, save the dates as 2024-03-01", s.columns[i].name, example)
+		}
+	}
 }
 
 func (s *source) chooseDialect(head sample) error {
@@ -113,11 +136,13 @@ func (s *source) eachSampleRow(head sample, visit func(row *delimited.Scanner)) 
 // measure sets Width to the most common number of fields, the earliest if they
 // tie, and returns the first rows.
 func (s *source) measure(head sample) (rows []sampleRow, err error) {
-	var widths []int
-	rowsByWidth := map[int]int{}
+	type tally struct{ width, rows int }
+	var widths []tally // fewer than 400, as they all fit in the sample
 	cutRow := s.eachSampleRow(head, func(row *delimited.Scanner) {
-		if rowsByWidth[row.Fields]++; rowsByWidth[row.Fields] == 1 {
-			widths = append(widths, row.Fields)
+		if i := slices.IndexFunc(widths, func(t tally) bool { return t.width == row.Fields }); i >= 0 {
+			widths[i].rows++
+		} else {
+			widths = append(widths, tally{row.Fields, 1})
 		}
 		if len(rows) == 2*headerRows {
 			return
@@ -134,7 +159,7 @@ func (s *source) measure(head sample) (rows []sampleRow, err error) {
 	})
 	switch {
 	case len(widths) > 0:
-		s.Width = slices.MaxFunc(widths, func(a, b int) int { return rowsByWidth[a] - rowsByWidth[b] })
+		s.Width = slices.MaxFunc(widths, func(a, b tally) int { return a.rows - b.rows }).width
 	case cutRow != nil:
 		s.Width, s.unbounded = cutRow.Fields, true
 	default:

@@ -90,7 +90,7 @@ func (r *Row) Number(i int) (Number, bool) {
 
 func (r *Row) warnOfDoubt(i int) {
 	if bytes.IndexByte(r.texts[i], r.source.decimal) >= 0 {
-		r.in.Warn(r.in.File().Name + ": " + r.doubt)
+		r.warn(r.doubt)
 		r.doubt = ""
 	}
 }

@@ -36,9 +36,25 @@ func Rows(in *mr.Input) iter.Seq[*Row] {
 			if r.count(); r.failed {
 				return
 			}
+			r.noteTotal(chunk)
 		}
 	}
 }
+
+// noteTotal warns of a spreadsheet's last row, which would count everything
+// twice. It looks only at the end of each chunk, which costs a row nothing.
+func (r *Row) noteTotal(chunk []byte) {
+	if r.csv == nil || len(r.tests) > 0 {
+		return
+	}
+	chunk = bytes.TrimRight(chunk, "\r\n\t ,;|")
+	label, _, cut := bytes.Cut(chunk[bytes.LastIndexByte(chunk, '\n')+1:], []byte{r.source.Delimiter})
+	if label = bytes.Trim(label, `": `); cut && slices.Contains([]string{"Total", "TOTAL", "Totals", "Grand Total", "Grand total"}, string(label)) {
+		r.warn("a row labelled " + string(label) + " is read as data; --where can leave it out")
+	}
+}
+
+func (r *Row) warn(message string) { r.in.Warn(r.in.File().Name + ": " + message) }
 
 func newRow(in *mr.Input) *Row {
 	r := &Row{in: in}
@@ -47,7 +63,7 @@ func newRow(in *mr.Input) *Row {
 	}
 	s := r.source
 	for _, note := range s.notes {
-		in.Warn(note)
+		r.warn(note)
 	}
 	r.texts, r.types = make([][]byte, len(s.columns)), s.Types
 	r.clock, r.doubt = clock.New(cmp.Or(s.table.Zone, time.UTC)), s.doubt
@@ -153,13 +169,13 @@ func (r *Row) checkDelimited() bool {
 	if row.Empty() && (row.Fields == 1 || !s.table.Lenient) {
 		if row.Fields > 1 && !r.warnedOfEmpty {
 			r.warnedOfEmpty = true
-			r.in.Warn(r.in.File().Name + ": skipped rows that hold nothing but delimiters")
+			r.warn("skipped rows that hold nothing but delimiters")
 		}
 		return false
 	}
 	if len(r.header) > 0 && s.Width > 1 && bytes.Equal(r.raw, r.header) {
 		r.header = nil
-		r.in.Warn(r.in.File().Name + ": a later row repeats the header, and is read as data")
+		r.warn("a later row repeats the header, and is read as data")
 	}
 	switch {
 	case row.Fault == delimited.Unclosed && bytes.IndexByte(bytes.TrimSpace(r.raw[row.Quote:]), '\n') >= 0:

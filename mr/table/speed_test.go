@@ -95,3 +95,23 @@ func BenchmarkRows(b *testing.B) {
 		})
 	}
 }
+
+// Files are framed one at a time, so this bounds the speed on many small ones.
+func BenchmarkFrame(b *testing.B) {
+	for _, w := range []workload{workloads[0], workloads[4], workloads[6]} {
+		var head bytes.Buffer
+		if err := gen.Write(&head, w.kind, mr.HeadSize, 1); err != nil {
+			b.Fatal(err)
+		}
+		b.Run(w.name, func(b *testing.B) {
+			tab := &table.Table{Columns: strings.Split(w.columns, ",")}
+			b.SetBytes(mr.HeadSize)
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := tab.Frame(mr.File{}, head.Bytes()[:mr.HeadSize]); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

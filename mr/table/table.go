@@ -135,9 +135,6 @@ func (t *Table) Frame(file mr.File, head []byte) (mr.Framing, error) {
 	if err := s.learn(newSample(head)); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	for i, note := range s.notes {
-		s.notes[i] = fmt.Sprintf("%s: %s", file.Name, note)
-	}
 	if s.Format != 0 {
 		t.first.CompareAndSwap(nil, &s.Layout)
 	}

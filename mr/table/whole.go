@@ -1,6 +1,7 @@
 package table
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/mrbatch/mrbatch/mr/table/internal/accesslog"
@@ -58,7 +59,11 @@ func (r *Row) Members() []Member {
 	r.members = r.members[:0]
 	if r.json != nil {
 		jsonl.EachMember(r.raw, func(name, value []byte) {
-			r.members = append(r.members, Member{jsonl.Text(name, &r.scratch), jsonl.Text(value, &r.scratch), name, value})
+			if len(r.members) < maxWidth {
+				r.members = append(r.members, Member{jsonl.Text(name, &r.scratch), jsonl.Text(value, &r.scratch), name, value})
+			} else if !r.failed {
+				r.fail(r.raw, fmt.Errorf("a record of more than %d members cannot be copied", maxWidth))
+			}
 		})
 	}
 	return r.members

@@ -2,6 +2,7 @@ package delimited
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,11 @@ const candidates = "\t,;|"
 // number of fields: none, one, or those that tie. Tab wins a tie, and is not
 // considered unless tabs is set. With cut, head stops short of the file's end.
 func Detect(head []byte, cut, tabs bool) []byte {
+	// Mostly just one is there at all, and shows before any quote.
+	present := slices.DeleteFunc([]byte(candidates), func(c byte) bool { return bytes.IndexByte(head, c) < 0 || c == '\t' && !tabs })
+	if unquoted, _, _ := bytes.Cut(head, []byte(`"`)); len(present) == 0 || len(present) == 1 && bytes.Contains(unquoted, present) {
+		return present
+	}
 	var rowsByCount [len(candidates)]map[int]int
 	var most [len(candidates)]int
 	eachRow(head, cut, func(counts [len(candidates)]int) {
@@ -96,7 +102,7 @@ func IsPadded(head []byte, delimiter byte) bool {
 		case c != delimiter || quoted:
 		case following == ' ':
 			padded++
-		case following != '\r' && following != '\n':
+		case following != '\r' && following != '\n' && following != '"':
 			return false
 		}
 	}

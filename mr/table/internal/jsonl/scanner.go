@@ -145,6 +145,9 @@ func (s *Scanner) Next() bool {
 
 func (s *Scanner) fail(start int, fault Fault) bool {
 	end := start
+	for end+8 <= len(s.data) && belowSpace(binary.LittleEndian.Uint64(s.data[end:])) == 0 {
+		end += 8
+	}
 	for end < len(s.data) && s.data[end] != '\n' && s.data[end] != 0 {
 		end++
 	}

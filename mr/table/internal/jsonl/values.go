@@ -34,6 +34,9 @@ func stringStops(w uint64) uint64 {
 	return (((w ^ ones*2) - ones*0x21) | ((w ^ ones*'\\') - ones)) &^ w & highs
 }
 
+// belowSpace is not 0 if there is a control byte among eight.
+func belowSpace(w uint64) uint64 { return (w - ones*' ') &^ w & highs }
+
 // skipString starts after the opening quote.
 func skipString(data []byte, at int) (end int, escaped bool) {
 	for at < len(data) {

@@ -41,10 +41,10 @@ func appendVersion(dst, text []byte) []byte {
 }
 
 // stemLen returns the length of text without the longest ending that matches
-// (\.[A-Za-z~][A-Za-z0-9~]*)*.
+// (\.[A-Za-z~][A-Za-z0-9~]*)*. The first byte always stays, as in coreutils 9.11.
 func stemLen(text []byte) int {
 	stem := len(text)
-	for i := len(text) - 1; i >= 0; i-- {
+	for i := len(text) - 1; i > 0; i-- {
 		switch c := text[i]; {
 		case c == '.' && i+1 < stem && !isDigit(text[i+1]):
 			stem = i

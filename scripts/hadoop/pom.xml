@@ -29,4 +29,35 @@
       <version>1.8.0</version>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- What ../cluster/with-cluster adds: the servers of HDFS and YARN. -->
+    <profile>
+      <id>cluster</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-minicluster</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <!-- The mini-cluster is test code, and calls these two without declaring them. -->
+        <dependency>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+          <version>4.13.2</version>
+        </dependency>
+        <dependency>
+          <groupId>org.mockito</groupId>
+          <artifactId>mockito-core</artifactId>
+          <version>5.14.2</version>
+        </dependency>
+        <!-- For LoopbackOnly.java. -->
+        <dependency>
+          <groupId>org.javassist</groupId>
+          <artifactId>javassist</artifactId>
+          <version>3.30.2-GA</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

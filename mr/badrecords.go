@@ -42,6 +42,9 @@ func (in *Input) Flag(record []byte, reason string) {
 func (in *Input) Fail(record []byte, err error) error {
 	line := in.lineOf(record)
 	if in.turn.Wait() == nil {
+		if uncounted := in.dealer.ledger.uncounted; uncounted != nil {
+			line += uncounted()
+		}
 		in.run.fail(fmt.Errorf("%s:%d: %w", in.source.Name, in.dealer.ledger.firstLine(&in.tally)+line, err))
 	}
 	return in.run.failure()
@@ -98,6 +101,8 @@ type ledger struct {
 	nextLine int64
 	usable   int64
 	rejected int64
+	// uncounted is set where nextLine started from 0 in the middle of a file, and finds what that lacks.
+	uncounted func() int64
 }
 
 func (r *run) openLedger() (l *ledger, err error) {

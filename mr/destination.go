@@ -35,6 +35,7 @@ type destination struct {
 	codec  compressed.Codec
 	header func() *rowHeader
 	width  atomic.Int64 // of the first row, to name unnamed columns
+	bare   bool         // the header is left to the coordinator of a job on a cluster
 }
 
 // openDestination claims the output at once, so that a bad one fails before the work.
@@ -159,7 +160,9 @@ type partFile struct {
 	closers []io.Closer // outermost last
 }
 
-func (d *destination) part(index int) *partFile { return &partFile{dest: d, index: index} }
+func (d *destination) part(index int) *partFile {
+	return &partFile{dest: d, index: d.run.firstPart + index}
+}
 
 func (p *partFile) name() string {
 	cfg := &p.dest.run.cfg
@@ -193,7 +196,7 @@ func (p *partFile) open() error {
 		}
 		p.wrap(container)
 	}
-	if !r.sawText.Load() {
+	if !r.sawText.Load() || d.bare {
 		return nil
 	}
 	return p.write(d.header().encode(r.cfg.Format, int(d.width.Load())))

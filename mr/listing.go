@@ -115,6 +115,9 @@ func readError(name string, err error) error {
 }
 
 func (l *lister) addPath(arg int, path string) (err error) {
+	if l.run.driver != nil && !strings.Contains(path, "://") {
+		return configErrorf("the job reads %s, which is not on the cluster", path)
+	}
 	if path == stdinName {
 		return l.addStdin(arg)
 	}

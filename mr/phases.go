@@ -22,13 +22,16 @@ func (r *run) runMapOnly(bad *ledger, out *destination) error {
 	file := out.part(0)
 	d := r.newDealer(r.files, r.stages[0].frame, &r.plan, bad, pool)
 	d.output = pool.NewLane(file)
-	err = r.mapPhase(d, func(in *Input) error {
-		return r.mapToOutput(in, out, in.outputTurn, nil)
-	}, nil)
-	if err != nil {
+	if err := r.mapPhase(d, r.mapToRows(out), nil); err != nil {
 		return err
 	}
 	return file.close()
+}
+
+func (r *run) mapToRows(out *destination) func(*Input) error {
+	return func(in *Input) error {
+		return r.mapToOutput(in, out, in.outputTurn, nil)
+	}
 }
 
 func (r *run) runPartPerTask(bad *ledger, out *destination) error {
@@ -85,6 +88,10 @@ func (r *run) runSorted(bad *ledger, out *destination) error {
 
 // newSorter makes a stage's sorter, and gives each worker its collector.
 func (r *run) newSorter(index int) (*sortmerge.Sorter, error) {
+	return r.openSorter(index, r.sorterOptions(index))
+}
+
+func (r *run) sorterOptions(index int) sortmerge.Options {
 	stage := &r.stages[index]
 	opts := sortmerge.Options{
 		Memory: r.plan.sorting, MergeMemory: r.plan.merging, Workers: r.plan.Workers,
@@ -108,13 +115,17 @@ func (r *run) newSorter(index int) (*sortmerge.Sorter, error) {
 	if stage.newCombine != nil {
 		opts.Combine = stage.newCombine(r)
 	}
+	return opts
+}
+
+func (r *run) openSorter(index int, opts sortmerge.Options) (*sortmerge.Sorter, error) {
 	sorter, err := sortmerge.New(r.ctx, opts)
 	if err != nil {
 		return nil, err
 	}
 	r.meter.watch(sorter)
 	for _, w := range r.workers {
-		w.collector = stage.newCollector(r, sorter.Writer(w.index), opts.Parts)
+		w.collector = r.stages[index].newCollector(r, sorter.Writer(w.index), opts.Parts)
 	}
 	return sorter, nil
 }
@@ -129,14 +140,16 @@ func (r *run) mapInto(sorter *sortmerge.Sorter, bad *ledger) error {
 		return err
 	}
 	defer pool.Close()
-	return r.mapPhase(r.newDealer(r.files, r.stages[0].frame, &r.plan, bad, pool), func(in *Input) error {
-		c := in.worker.collector
-		c.beginTask(in.index)
-		err := c.runMap(in)
-		emitted := c.endTask()
-		r.meter.update(func(s *Stats) { s.MapOutputRecords += emitted })
-		return err
-	}, sorter)
+	return r.mapPhase(r.newDealer(r.files, r.stages[0].frame, &r.plan, bad, pool), r.mapToCollector, sorter)
+}
+
+func (r *run) mapToCollector(in *Input) error {
+	c := in.worker.collector
+	c.beginTask(in.index)
+	err := c.runMap(in)
+	emitted := c.endTask()
+	r.meter.update(func(s *Stats) { s.MapOutputRecords += emitted })
+	return err
 }
 
 // mapPhase runs all the dealer's tasks, and then closes the sorter's writers, if any.
@@ -170,7 +183,7 @@ func (r *run) merge(index int, sorter *sortmerge.Sorter, sliceBytes int64) (*sor
 }
 
 func (r *run) reduceSlice(index int, w *worker, slice *sortmerge.Slice, out *Output) error {
-	task := &Task{run: r, worker: w, index: slice.Index, partition: slice.Part}
+	task := &Task{run: r, worker: w, index: r.firstTask + slice.Index, partition: r.firstPart + slice.Part}
 	defer task.close()
 	if err := r.stages[index].reduce(task, slice, out); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/mr/internal/remote"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -55,6 +56,10 @@ type run struct {
 	longest  atomic.Int64
 	decoders decoders
 
+	// Set only in one piece of a job on a cluster:
+	driver               remote.Driver[Stats]
+	firstTask, firstPart int
+
 	mu       sync.Mutex // also serialises the callbacks
 	over     bool
 	warned   map[string]bool
@@ -77,6 +82,7 @@ func newRun(ctx context.Context, cfg Config, stages []Stage) *run {
 	cfg.MaxRecord = cmp.Or(cfg.MaxRecord, defaultMaxRecord(cfg.Memory))
 	cfg.Reducers = max(cfg.Reducers, 1)
 	r := &run{cfg: cfg, stages: stages, warned: map[string]bool{}}
+	ctx, r.driver = remote.TakeDriver[Stats](ctx)
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	r.meter.start, r.meter.stats.Counters = time.Now(), map[string]int64{}
 	r.meter.enter(0, stages[0].name, PhaseSetup, 0)
@@ -184,6 +190,9 @@ func (r *run) execute() (err error) {
 	if _, err := lookUpEncoding(r.cfg.Encoding); err != nil {
 		return err
 	}
+	if r.driver != nil {
+		return r.runPiece()
+	}
 	if r.files, err = r.list(r.cfg.Inputs); err != nil {
 		return err
 	}
@@ -206,7 +215,10 @@ func (r *run) execute() (err error) {
 	if err = cmp.Or(err, r.failure()); err != nil {
 		return err
 	}
+	return r.commit(bad, out)
+}
 
+func (r *run) commit(bad *ledger, out *destination) error {
 	last := len(r.stages) - 1
 	r.meter.enter(last, r.stages[last].name, PhaseCommit, 0)
 	defer r.meter.span(0, last, PhaseCommit, time.Now())

@@ -79,6 +79,9 @@ func (j *job) runner() (runner Runner, err error) {
 }
 
 func (j *job) run(ctx context.Context, runner Runner, args []string) error {
+	if j.cluster != "" {
+		ctx = j.joinCluster(ctx)
+	}
 	cfg, memory, err := j.config(j.process, args)
 	if err != nil {
 		return err

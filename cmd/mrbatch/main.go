@@ -9,8 +9,11 @@
 package main
 
 import (
+	"github.com/mrbatch/mrbatch/internal/dfs/shell"
 	"github.com/mrbatch/mrbatch/jobs"
+	"github.com/mrbatch/mrbatch/mr/hdfs"
 	"github.com/mrbatch/mrbatch/mr/tool"
+	"github.com/mrbatch/mrbatch/mr/yarn"
 )
 
 func main() {
@@ -22,9 +25,9 @@ func main() {
 mrbatch sort -S 256MiB -o sorted.txt big.txt
 mrbatch group --by path --where 'status=404' --top 10 access.log
 mrbatch join events.csv users.csv --on user`,
-		Help: `An INPUT is a file, a directory or a named pipe; with none, or -, stdin is read.
-Names that end in .gz, .zst or .bz2 are decompressed.`,
-		Commands: jobs.All(),
+		Help: `An INPUT is a file, a directory, a named pipe or an hdfs:// path; with none, or
+-, stdin is read. Names that end in .gz, .zst or .bz2 are decompressed.`,
+		Commands: append(jobs.All(), shell.Command()),
 	}
-	tool.Main(root)
+	tool.Main(root, tool.WithFileSystem("hdfs", hdfs.New()), yarn.Plugin())
 }

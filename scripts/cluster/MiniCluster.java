@@ -80,11 +80,9 @@ public class MiniCluster {
     conf.set("yarn.app.mapreduce.am.command-opts", "-Xmx256m " + javaOptions + " " + agentOption);
     conf.set("yarn.app.mapreduce.am.resource.mb", "512");
     for (String task : new String[] {"map", "reduce"}) {
-      conf.set("mapreduce." + task + ".java.opts", "-Xmx128m " + javaOptions);
-      conf.set("mapreduce." + task + ".memory.mb", "512");
+      conf.set("mapreduce.admin." + task + ".child.java.opts", javaOptions);
       conf.set("mapreduce." + task + ".maxattempts", "2");
     }
-    conf.set("mapreduce.task.io.sort.mb", "8");
     conf.set("mapreduce.job.reduce.slowstart.completedmaps", "1");
     conf.set("mapreduce.client.completion.pollinterval", "200");
     conf.set("mapreduce.client.progressmonitor.pollinterval", "200");

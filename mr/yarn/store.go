@@ -1,0 +1,104 @@
+package yarn
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"sync"
+
+	"github.com/mrbatch/mrbatch/mr"
+)
+
+// A store is a directory on HDFS that all tasks see. A file in it is whole or
+// absent, and a second attempt at a task replaces the files of the first.
+type store struct {
+	ctx    context.Context
+	system mr.FileSystem
+	url    string
+}
+
+func (s store) path(name string) string { return s.url + "/" + name }
+
+func (s store) create(name string) (mr.PendingFile, error) {
+	return s.system.CreateFile(s.ctx, s.path(name), mr.CreateOptions{Overwrite: true})
+}
+
+func (s store) write(name string, fill func(io.Writer) error) error {
+	file, err := s.create(name)
+	if err != nil {
+		return err
+	}
+	defer file.Abort()
+	if err := fill(file); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+func (s store) read(name string, use func(io.Reader) error) error {
+	file, err := s.system.Open(s.ctx, s.path(name))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return use(io.NewSectionReader(file, 0, math.MaxInt64))
+}
+
+func (s store) copyTo(w io.Writer, name string) error {
+	return s.read(name, func(r io.Reader) error {
+		_, err := io.Copy(w, r)
+		return err
+	})
+}
+
+func save[T any](s store, name string, value T) error {
+	return s.write(name, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
+}
+
+func load[T any](s store, name string) (value T, err error) {
+	if err := s.read(name, func(r io.Reader) error { return json.NewDecoder(r).Decode(&value) }); err != nil {
+		return value, fmt.Errorf("a task's report cannot be read: %w", err)
+	}
+	return value, nil
+}
+
+// taskOutput is the file system of a task. Its output directory is one that the
+// coordinator has made and will commit, so the task only adds files to it.
+type taskOutput struct{ mr.FileSystem }
+
+func (t taskOutput) CreateDir(ctx context.Context, url string, _ mr.CreateOptions) (mr.PendingDir, error) {
+	return &sharedDir{store: store{ctx, t.FileSystem, url}}, nil
+}
+
+type sharedDir struct {
+	store
+	mu    sync.Mutex
+	files []mr.PendingFile
+}
+
+func (d *sharedDir) Create(name string) (io.WriteCloser, error) {
+	file, err := d.create(name)
+	if err != nil {
+		return nil, err
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.files = append(d.files, file)
+	return committedOnClose{file}, nil
+}
+
+func (d *sharedDir) Commit() error { return nil }
+
+func (d *sharedDir) Abort() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, file := range d.files {
+		file.Abort()
+	}
+}
+
+type committedOnClose struct{ mr.PendingFile }
+
+func (c committedOnClose) Close() error { return c.Commit() }

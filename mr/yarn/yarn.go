@@ -1,0 +1,113 @@
+// Package yarn runs a program's jobs on a Hadoop cluster, with --cluster yarn.
+//
+//	tool.Main(command, tool.WithFileSystem("hdfs", hdfs.New()), yarn.Plugin())
+//
+// Each stage is one job of Hadoop Streaming, submitted with the user's own
+// hadoop command. Its tasks are this very program, started with the same command
+// line, so they build the same stages. Hadoop schedules them and moves bytes
+// between them; it never reads the input or compares a job's keys:
+//
+//   - Hadoop's input is a list of task numbers. A mapper looks up its split, and
+//     reads it from HDFS as a local run would. So framing, headers, encodings and
+//     compression need nothing of Hadoop.
+//   - The mapper combines and sorts its records, and hands them to Hadoop in
+//     compressed batches. A batch's key holds its reducer, its mapper and its
+//     number, so a reducer gets the batches, and so a key's values, in input order.
+//   - The reducer merges its batches, reduces them, and writes its part straight
+//     into the pending output. In an earlier stage it writes the sorted records
+//     of the next one, whose mappers only pass them on.
+//   - Every task leaves a report in a working directory on HDFS. The submitting
+//     process adds them up, and commits the output once all are there.
+//
+// Tasks share no memory. Each runs the jobs' Setup and Frame again, but what a
+// Map or Reduce stores in a variable, no other task sees.
+package yarn
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/internal/remote"
+	"github.com/mrbatch/mrbatch/mr/tool"
+)
+
+const (
+	fileSystemName = "hdfs"
+	scheme         = fileSystemName + "://"
+
+	defaultTaskMemory = 256 << 20
+	defaultSplitSize  = 256 << 20
+)
+
+// Plugin adds --cluster yarn and --dry-run to every job. The program also needs the file system "hdfs".
+func Plugin() tool.Plugin { return tool.WithCluster("yarn", define) }
+
+func define(flags *pflag.FlagSet) tool.Runner {
+	dryRun := new(bool)
+	if flags.Lookup("dry-run") == nil { // a job's own flag hides it
+		flags.BoolVar(dryRun, "dry-run", false, "print the hadoop commands, and run nothing")
+	}
+	return func(ctx context.Context, cfg mr.Config, stages ...mr.Stage) (mr.Stats, error) {
+		if cfg.FileSystems[fileSystemName] == nil {
+			return mr.Stats{}, refuse("this program has no file system for %s", scheme)
+		}
+		if role := os.Getenv(roleVariable); role != "" {
+			return mr.Stats{}, runTask(ctx, role, cfg, stages)
+		}
+		if err := checkConfig(cfg, flags); err != nil {
+			return mr.Stats{}, err
+		}
+		return submit(ctx, cfg, stages, *dryRun)
+	}
+}
+
+func refuse(format string, args ...any) error {
+	return tool.Usagef("cannot run on YARN: "+format, args...)
+}
+
+func checkConfig(cfg mr.Config, flags *pflag.FlagSet) error {
+	switch {
+	case runtime.GOOS != "linux":
+		return refuse("the nodes run this very program, and it is built for %s; submit from Linux", runtime.GOOS)
+	case cfg.Workers == 1 && !flags.Changed("workers"):
+		return refuse("this job's tasks must run in turn, in one process; it can read %s paths without --cluster", scheme)
+	case cfg.Workers > 0:
+		return refuse("--workers does not apply, as YARN decides how many tasks run at once; --split-size and --reducers set their number")
+	case flags.Changed("profile"):
+		return refuse("--profile would see only the process that submits the job")
+	case cfg.ExtraFiles != nil:
+		return refuse("this job adds local files to its output")
+	case cfg.Reducers > maxReducers:
+		return refuse("--reducers can be at most %d", maxReducers)
+	case len(cfg.Inputs) == 0:
+		return refuse("the nodes cannot read standard input; name an input on HDFS")
+	}
+	for _, input := range cfg.Inputs {
+		if !strings.HasPrefix(input, scheme) {
+			return refuse("the nodes cannot read %s; copy it to HDFS (mrbatch fs put), and name it as %s/PATH", input, scheme)
+		}
+	}
+	return nil
+}
+
+// workParent is the directory that holds the working directory: -T if that is on HDFS, else /tmp beside the input.
+func workParent(cfg mr.Config) (string, error) {
+	authority, _, _ := strings.Cut(strings.TrimPrefix(cfg.Inputs[0], scheme), "/")
+	parent := scheme + authority + "/tmp"
+	if strings.HasPrefix(cfg.TempDir, scheme) {
+		parent = strings.TrimRight(cfg.TempDir, "/")
+	}
+	// Hadoop would read other characters as a list, a pattern or an escape.
+	if strings.ContainsFunc(parent, func(r rune) bool { return !isPlain(r) || r == ',' || r == '%' }) {
+		return "", refuse("Hadoop cannot take %s as a working directory; give -T a path of letters, digits and . _ - /", parent)
+	}
+	return parent, nil
+}
+
+func taskMemory(console remote.Console) int64 { return cmp.Or(console.Memory, defaultTaskMemory) }

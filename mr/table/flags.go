@@ -52,7 +52,7 @@ func (o *Options) setDelimiter(text string) error {
 	} else if unescaped, err := strconv.Unquote(`"` + text + `"`); err == nil {
 		text = unescaped
 	}
-	if len(text) != 1 || text[0] >= 0x80 || strings.Contains("\"\r\n\x00", text) {
+	if len(text) != 1 || text[0] >= 0x80 || strings.ContainsAny(text, "\"\r\n\x00") {
 		return errors.New(`give one ASCII character other than a quote or a line end, such as ';', 'tab' or '\x01'`)
 	}
 	o.Delimiter = text[0]

@@ -27,7 +27,7 @@ func TestJSON(t *testing.T) {
 		{name: "too deep", file: "{\"a\":1}\n{\"a\":" + strings.Repeat("[", 1000), columns: "a", rows: "1/", bad: "2: JSON nested more than 500 deep"},
 		{name: "late value", file: many + `{"flag":7}`, columns: "flag", flags: flags("--where=flag!="), rows: "7/"},
 		{name: "late name", file: many + `{"late":7}`, columns: "late", flags: flags("--where=late>1"), rows: "7/", warning: `its first 64 KiB have no column "late"`},
-		{name: "unknown name", file: `{"level":1,"user":{"id":2}}`, columns: "levle", err: `(did you mean "level"?); the columns are level, user, user.id`},
+		{name: "unknown name", file: `{"level":1,"user":{"id":2}}`, columns: "lvel", err: `(did you mean "level"?); the columns are level, user, user.id`},
 		{name: "known from another file", file: `{"a":1}`, second: `{"b":2}`, columns: "a", rows: "1//"},
 		{name: "long first line", file: `{"a":"` + strings.Repeat("x,", 50000) + `","b":2}`, columns: "b", rows: "2/"},
 		{name: "array", file: `[{"a":1},{"a":2}]`, columns: "a", err: "one JSON array"},

@@ -146,7 +146,7 @@ func Mark(text []byte) (mark byte, sure bool) {
 	}
 	mark = text[at]
 	whole, fraction := text[:at], text[at+1:]
-	other := byte('.' + ',' - mark)
+	other := '.' + ',' - mark
 	for _, c := range whole {
 		if c-'0' > 9 && c != other {
 			return EitherMark, false

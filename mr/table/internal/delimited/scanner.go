@@ -187,11 +187,12 @@ func (s *Scanner) nextByBytes() {
 	for {
 		var field span
 		field, at = s.fieldByBytes(at)
-		if s.Fields < len(s.spans) {
+		switch {
+		case s.Fields < len(s.spans):
 			s.spans[s.Fields] = field
-		} else if s.Fields < s.width {
+		case s.Fields < s.width:
 			s.spans = append(s.spans, field)
-		} else if s.Fault == Sound && len(bytes.TrimSpace(window[field.start:field.end])) > 0 {
+		case s.Fault == Sound && len(bytes.TrimSpace(window[field.start:field.end])) > 0:
 			s.Fault = TooWide
 		}
 		s.Fields++
@@ -260,7 +261,8 @@ func (s *Scanner) Field(i int) []byte {
 	switch {
 	case s.plain == nil:
 	case i == 0:
-		return s.Record[:len(s.Record)-int(s.plain[len(s.plain)-1]-s.plain[0])]
+		start := int(s.plain[len(s.plain)-1]) - len(s.Record)
+		return s.window[start:s.plain[0]]
 	default:
 		return s.window[s.plain[i-1]+1 : s.plain[i]]
 	}

@@ -38,7 +38,7 @@ func stringStops(w uint64) uint64 {
 func belowSpace(w uint64) uint64 { return (w - ones*' ') &^ w & highs }
 
 // skipString starts after the opening quote.
-func skipString(data []byte, at int) (end int, escaped bool) {
+func skipString(data []byte, at int) int {
 	for at < len(data) {
 		if at+8 <= len(data) {
 			stops := stringStops(binary.LittleEndian.Uint64(data[at:]))
@@ -50,20 +50,20 @@ func skipString(data []byte, at int) (end int, escaped bool) {
 		}
 		switch c := data[at]; {
 		case c == '"':
-			return at + 1, escaped
+			return at + 1
 		case c == '\\':
 			_, size := unescapeOne(data[at:])
 			if size == 0 {
-				return broken, false
+				return broken
 			}
-			at, escaped = at+size, true
+			at += size
 		case c < ' ':
-			return broken, false
+			return broken
 		default:
 			at++
 		}
 	}
-	return broken, false
+	return broken
 }
 
 // unescapeOne reads the escape that opens text. Its size is 0 if it is wrong.
@@ -165,8 +165,7 @@ func skipValue(data []byte, at, depth int) int {
 	}
 	switch data[at] {
 	case '"':
-		end, _ := skipString(data, at+1)
-		return end
+		return skipString(data, at+1)
 	case '{':
 		return skipObject(data, at, depth+1)
 	case '[':
@@ -200,7 +199,7 @@ func nextMember(data []byte, at int, first bool) (name []byte, next int) {
 	if at == len(data) || data[at] != '"' {
 		return nil, broken
 	}
-	end, _ := skipString(data, at+1)
+	end := skipString(data, at+1)
 	if end < 0 {
 		return nil, broken
 	}

@@ -19,24 +19,26 @@ type comparison struct {
 	floors []contest.Side // besides copying the input
 }
 
-func comparisons() []comparison {
+func comparisons(realLogs bool) []comparison {
+	requests := cleanRequests
+	if realLogs {
+		requests = realRequests
+	}
 	return []comparison{
 		sortComparison(sortRecords),
 		sortComparison(sortLogs),
 		sortComparison(sortCSV),
 		{workload: wordcount, faster: 2.5, check: contest.SameLines, tasks: map[*peer]string{
 			duckdb: copyTo(`SELECT word, count(*)
-				FROM (SELECT unnest(string_split(replace(line, chr(9), ' '), ' ')) AS word FROM `+linesOf(novels)+`)
+				FROM (SELECT unnest(string_split(line, ' ')) AS word FROM `+linesOf(novels)+`)
 				WHERE word <> '' GROUP BY word`, asTSV),
 			mawk: `'{ for (i = 1; i <= NF; i++) n[$i]++ } END { for (word in n) print word "\t" n[word] }' novels.txt`,
 		}},
 		// Both peers read the date of each hour, and not of each line.
 		{workload: logstats, faster: 2, check: contest.SameLines, tasks: map[*peer]string{
 			duckdb: copyTo(`SELECT strftime(strptime(hour || zone, '[%d/%b/%Y:%H%z]'), '%Y-%m-%dT%H:00:00Z'), sum(good), sum(bad), sum(undefined)
-				FROM (SELECT left(time, 15) AS hour, zone, count_if(status < 400) AS good, count_if(status >= 400) AS bad, count_if(status IS NULL) AS undefined
-					FROM read_csv('access.log', auto_detect = false, header = false, delim = ' ', quote = '"', escape = '\', strict_mode = false,
-						columns = {client: 'TEXT', ident: 'TEXT', who: 'TEXT', time: 'TEXT', zone: 'TEXT', request: 'TEXT', status: 'SMALLINT'})
-					GROUP BY ALL)
+				FROM (SELECT hour, zone, count_if(status < 400) AS good, count_if(status >= 400) AS bad, count_if(status IS NULL) AS undefined
+					FROM (`+requests+`) GROUP BY ALL)
 				GROUP BY ALL`, asTSV),
 			mawk: `'{ hour = substr($4, 2, 14) $5; status = $9
 				if ($8 !~ /"$/) { match($0, /" [0-9][0-9][0-9] /); status = substr($0, RSTART + 2, 3) }
@@ -64,9 +66,11 @@ func comparisons() []comparison {
 			mawk: `-F, 'NR == FNR { rest[$1] = substr($0, length($1) + 1); next }
 				{ print $0 ($1 in rest ? rest[$1] : ",,,,") }' users.csv events.csv`,
 		}},
-		// Classes, and not scripts, map and reduce, so Hadoop pays for no pipe.
+		// Classes, and not scripts, map and reduce, so Hadoop pays for no pipe. It drops a setting that is
+		// empty, but not one that expands to nothing.
 		{workload: sortRecords.onRequest("hadoop-sort"), faster: 7, check: contest.SameBytes, tasks: map[*peer]string{
-			hadoop: `-D mapreduce.output.textoutputformat.separator= -input records.txt -output out
+			hadoop: `-D mapreduce.map.output.key.class=org.apache.hadoop.io.Text -D mapreduce.output.textoutputformat.separator=${env.MRBATCH_UNSET:-}
+				-input records.txt -output out
 				-inputformat org.apache.hadoop.mapred.KeyValueTextInputFormat
 				-mapper org.apache.hadoop.mapred.lib.IdentityMapper -reducer org.apache.hadoop.mapred.lib.IdentityReducer`,
 		}},
@@ -91,6 +95,14 @@ const (
 		columns = {"user": 'TEXT', item: 'TEXT', action: 'TEXT', time: 'BIGINT'})`
 	usersTable = `read_csv('users.csv', auto_detect = false, header = true,
 		columns = {"user": 'TEXT', name: 'TEXT', country: 'TEXT', age: 'TINYINT', joined: 'DATE'})`
+	cleanRequests = `SELECT left(time, 15) AS hour, zone, status
+		FROM read_csv('access.log', auto_detect = false, header = false, delim = ' ', quote = '"', escape = '', strict_mode = false,
+			columns = {client: 'TEXT', ident: 'TEXT', who: 'TEXT', time: 'TEXT', zone: 'TEXT', request: 'TEXT', status: 'SMALLINT'})`
+	// A little slower, but not thrown by the stray quotes of real logs.
+	realRequests = `SELECT left(right(head, 29), 15) AS hour, left(right(head, 7), 6) AS zone,
+			coalesce(try_cast(left(tail, 4) AS SMALLINT), try_cast(left(more, 4) AS SMALLINT)) AS status
+		FROM read_csv('access.log', auto_detect = false, header = false, delim = '"', quote = '', escape = '', strict_mode = false,
+			null_padding = true, columns = {head: 'TEXT', request: 'TEXT', tail: 'TEXT', more: 'TEXT'})`
 	asTSV = `HEADER false, DELIMITER '\t', QUOTE '', ESCAPE ''`
 )
 
@@ -103,13 +115,13 @@ func copyTo(query, options string) string {
 }
 
 func compareCommand() *cobra.Command {
-	all, peers := comparisons(), []*peer{duckdb, coreutils, mawk, hadoop}
+	peers := []*peer{duckdb, coreutils, mawk, hadoop}
 	var known, chosen []string
 	for _, p := range peers {
 		known = append(known, p.name)
 	}
 	t := tool{name: "compare", summary: "Run mrbatch and the installed peers on the same files, cores and memory", caps: "256MiB", rounds: 3}
-	for _, c := range all {
+	for _, c := range comparisons(false) {
 		t.workloads = append(t.workloads, c.workload)
 	}
 	t.hold = func(b *bench, w workload) error {
@@ -118,6 +130,7 @@ func compareCommand() *cobra.Command {
 				return fmt.Errorf("unknown peer %q: choose from %s", name, strings.Join(known, ", "))
 			}
 		}
+		all := comparisons(len(b.store.Own[logs.kind]) > 0)
 		c := all[slices.IndexFunc(all, func(c comparison) bool { return c.name == w.name })]
 		return c.hold(b, slices.DeleteFunc(slices.Clone(peers), func(p *peer) bool {
 			return c.tasks[p] == "" || !slices.Contains(chosen, p.name)

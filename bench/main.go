@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func main() {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "bench", Short: "Measure mrbatch's speed and memory", SilenceUsage: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(compareCommand(), reportCommand())
+	root.AddCommand(compareCommand(), sweepCommand(), shapesCommand(), scalingCommand(), memoryCommand(), reportCommand())
 	return root
 }
 
@@ -127,7 +128,7 @@ func (b *bench) run(t tool, stdout io.Writer) error {
 
 // hold runs a contest on a workload's inputs, and records the result.
 func (b *bench) hold(c contest.Contest, inputs []input, conditions ...string) error {
-	c.Inputs = map[string]string{}
+	c.Inputs, c.Rounds = map[string]string{}, cmp.Or(c.Rounds, b.rounds)
 	for _, in := range inputs {
 		path, err := b.store.Path(in.kind, in.size(b.size))
 		if err != nil {
@@ -138,11 +139,11 @@ func (b *bench) hold(c contest.Contest, inputs []input, conditions ...string) er
 			conditions = append(conditions, in.name+" repeats real files")
 		}
 	}
-	result, err := contest.Runner{Dir: b.store.Dir, Rounds: b.rounds, Log: b.log}.Run(b.ctx, c)
+	result, err := contest.Runner{Dir: b.store.Dir, Log: b.log}.Run(b.ctx, c)
 	if err != nil {
 		return err
 	}
-	machine := fmt.Sprintf("%s/%s, workers: %d, rounds: %d", runtime.GOOS, runtime.GOARCH, b.workers, b.rounds)
+	machine := fmt.Sprintf("%s/%s, workers: %d", runtime.GOOS, runtime.GOARCH, b.workers)
 	result.Conditions = slices.Concat([]string{machine}, b.conditions, conditions)
 	b.faults = append(b.faults, result.Err())
 	return b.report.add(result)

@@ -30,6 +30,7 @@ type Contest struct {
 	// Inputs gives the path of each file that the sides know by a short name.
 	Inputs map[string]string
 	Sides  []Side
+	Rounds int
 	// Check compares each side's answer with the first one's. Nil checks nothing.
 	Check Check
 	Goal  Goal
@@ -62,9 +63,8 @@ type Side struct {
 
 // A Runner holds contests.
 type Runner struct {
-	Dir    string // on the disk that the outputs should go to
-	Rounds int
-	Log    io.Writer // gets a line for each run
+	Dir string    // on the disk that the outputs should go to
+	Log io.Writer // gets a line for each run
 }
 
 // Run holds a contest. What a side does wrong is in the result, not the error.
@@ -85,7 +85,7 @@ func (r Runner) Run(ctx context.Context, c Contest) (Result, error) {
 
 	dir := filepath.Join(scratch, "run")
 	judge := judge{check: c.Check, kept: filepath.Join(scratch, "first")}
-	for round := range r.Rounds {
+	for round := range c.Rounds {
 		for i := range sides {
 			side, score := &sides[i], &result.Sides[i]
 			if score.Failure != "" {
@@ -111,16 +111,16 @@ func (r Runner) Run(ctx context.Context, c Contest) (Result, error) {
 	return result, nil
 }
 
-// cache reads the inputs into the page cache, and returns their size.
-func cache(inputs map[string]string) (size int64, err error) {
+// cache reads the inputs into the page cache, and returns the size of the largest.
+func cache(inputs map[string]string) (largest int64, err error) {
 	for _, path := range inputs {
 		n, err := copyFile(io.Discard, path)
 		if err != nil {
 			return 0, err
 		}
-		size += n
+		largest = max(largest, n)
 	}
-	return size, nil
+	return largest, nil
 }
 
 // runSide measures one run, and takes the side's limit away for good if it has to.

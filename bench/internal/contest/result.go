@@ -20,7 +20,7 @@ type Goal struct {
 // A Result is how a contest went.
 type Result struct {
 	Name       string
-	InputBytes int64
+	InputBytes int64 // of the largest input
 	Goal       Goal
 	Sides      []Score
 	// Conditions name the machine and the programs' versions.

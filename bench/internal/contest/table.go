@@ -13,7 +13,7 @@ import (
 
 // WriteTable writes the results in Markdown, a row for each side, and then their conditions.
 func (rs Results) WriteTable(w io.Writer) {
-	rows := [][]string{{"workload", "input", "side", "wall", "range", "CPU", "ratio", "target", "peak RSS", "cap", "notes"}}
+	rows := [][]string{{"workload", "input", "side", "wall", "spread", "CPU", "ratio", "target", "peak RSS", "cap", "notes"}}
 	var conditions []string
 	for _, r := range rs {
 		name, size := r.Name, humanize.Bytes(uint64(r.InputBytes))
@@ -52,7 +52,7 @@ func (r Result) cells(side Score) []string {
 		if len(side.Runs) > 1 {
 			byWall := func(a, b Usage) int { return int(a.Wall - b.Wall) }
 			gap := slices.MaxFunc(side.Runs, byWall).Wall - slices.MinFunc(side.Runs, byWall).Wall
-			spread = fmt.Sprintf("%.0f%%", 100*float64(gap)/float64(used.Wall))
+			spread = fmt.Sprintf("%.0f%% in %d", 100*float64(gap)/float64(used.Wall), len(side.Runs))
 		}
 	}
 	if side.Cap > 0 {

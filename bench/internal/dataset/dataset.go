@@ -120,8 +120,8 @@ func repeat(w io.Writer, files []string, size int64) error {
 	return nil
 }
 
-// copyLines drops the byte-order mark and ends every line in LF, since the
-// programs that are compared do not agree on what those are part of.
+// copyLines drops the byte-order mark, and leaves no white space but LF and the
+// space, so that every program has its quickest way to the same lines and words.
 func copyLines(w io.Writer, path string, limit int64) (written int64, err error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -133,6 +133,11 @@ func copyLines(w io.Writer, path string, limit int64) (written int64, err error)
 	var line []byte
 	for written < limit && lines.Scan() {
 		line = append(append(line[:0], lines.Bytes()...), '\n')
+		for i, c := range line {
+			if c == '\t' || c == '\v' || c == '\f' || c == '\r' {
+				line[i] = ' '
+			}
+		}
 		if written == 0 {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mrbatch/mrbatch/internal/jsonstring"
 )
 
 // pieceSize is how much text is escaped between two looks at the buffer's size.
@@ -82,7 +84,7 @@ func (o *Output) appendEscaped(text []byte) {
 		text = text[len(piece):]
 		switch before := len(o.buf); o.format {
 		case JSONL:
-			o.buf = appendJSON(o.buf, piece)
+			o.buf = jsonstring.Append(o.buf, piece)
 		case CSV, Excel:
 			o.buf = appendCSV(o.buf, piece)
 		default:
@@ -120,25 +122,6 @@ func appendCSV(dst, text []byte) []byte {
 	return dst
 }
 
-// appendJSON leaves bytes that are not UTF-8 as they are: replacing them would
-// make different keys look the same.
-func appendJSON(dst, text []byte) []byte {
-	const hex = "0123456789abcdef"
-	for _, c := range text {
-		switch {
-		case c == '"' || c == '\\':
-			dst = append(dst, '\\', c)
-		case c >= ' ':
-			dst = append(dst, c)
-		case c == '\t' || c == '\n' || c == '\r':
-			dst = appendTSV(dst, []byte{c})
-		default:
-			dst = append(dst, '\\', 'u', '0', '0', hex[c>>4], hex[c&0xf])
-		}
-	}
-	return dst
-}
-
 // rowHeader is a job's Header, made ready for writing.
 type rowHeader struct {
 	Header
@@ -169,7 +152,7 @@ func (h *rowHeader) appendMember(dst []byte, column int) []byte {
 		opening = `{"`
 	}
 	var name [24]byte
-	return append(appendJSON(append(dst, opening...), h.appendName(name[:0], column)), `":`...)
+	return append(jsonstring.Append(append(dst, opening...), h.appendName(name[:0], column)), `":`...)
 }
 
 // encode returns what opens a file whose rows have width fields.

@@ -13,6 +13,7 @@ import (
 	"github.com/mrbatch/mrbatch/jobs/internal/gen"
 	"github.com/mrbatch/mrbatch/jobs/internal/group"
 	"github.com/mrbatch/mrbatch/jobs/internal/index"
+	"github.com/mrbatch/mrbatch/jobs/internal/join"
 	"github.com/mrbatch/mrbatch/jobs/internal/logstats"
 	"github.com/mrbatch/mrbatch/jobs/internal/sort"
 	"github.com/mrbatch/mrbatch/jobs/internal/traffic"
@@ -29,6 +30,7 @@ func All() []tool.Command {
 		gen.Command(),
 		group.Command(),
 		index.Command(),
+		join.Command(),
 		logstats.Command(),
 		sort.Command(),
 		traffic.Command(),

@@ -1,0 +1,116 @@
+package rowcopy
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+
+	"github.com/mrbatch/mrbatch/internal/jsonstring"
+	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/table"
+)
+
+type syntax uint8
+
+const (
+	byEngine  syntax = iota // field by field, in the format that --format names
+	delimited               // like a CSV or TSV input
+	objects                 // JSON Lines, written here so that values keep their types
+	logLines
+)
+
+// A Style is how rows are written, whatever their columns.
+type Style struct {
+	syntax syntax
+	like   *table.Layout // the file that is imitated, or nil
+	crlf   bool
+}
+
+// Style returns the style that --format names, or else that of the source's first
+// file. A log stays a log only if the job takes [AnyLines].
+func (s *Source) Style(cfg *mr.Config, lines Lines) Style {
+	if cfg.Format == mr.JSONL {
+		return Style{syntax: objects}
+	}
+	if cfg.Format != 0 || cfg.OutputFormat != nil || s.Table.First() == nil {
+		return Style{}
+	}
+	style := Style{delimited, s.Table.First(), s.crlf}
+	switch {
+	case style.like.Format == table.JSONL:
+		style.syntax = objects
+	case style.like.Format == table.Log && lines == AnyLines:
+		style.syntax = logLines
+	case style.like.Format == table.Log:
+		return Style{}
+	}
+	return style
+}
+
+// takesLines reports whether lines of the file have the output's syntax.
+func (s Style) takesLines(file *table.Layout, lines Lines) bool {
+	if s.syntax == objects {
+		return file.Format == table.JSONL && lines == AnyLines
+	}
+	return s.like != nil && s.like.SameSyntax(file)
+}
+
+func (s Style) lineEnd() string {
+	if s.crlf {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// A Form is a style, and the output's columns.
+type Form struct {
+	style   Style
+	names   []string
+	members [][]byte // `,"name":` for each column
+	taken   map[string]bool
+	lines   Lines
+}
+
+// NewForm names the columns that have no name by their positions. JSON's names
+// are made to differ, too.
+func NewForm(style Style, lines Lines, names []string) *Form {
+	f := &Form{style: style, lines: lines, taken: map[string]bool{}}
+	for i, name := range names {
+		if strings.TrimSpace(name) == "" {
+			name = "c" + strconv.Itoa(i+1)
+		}
+		f.names = append(f.names, name)
+		for n := 2; f.taken[name]; n++ {
+			name = f.names[i] + "_" + strconv.Itoa(n)
+		}
+		f.taken[name] = true
+		f.members = append(f.members, appendMemberName(nil, []byte(name)))
+	}
+	return f
+}
+
+func appendMemberName(dst, name []byte) []byte {
+	return append(jsonstring.Append(append(dst, `,"`...), name), `":`...)
+}
+
+// Header is the job's [mr.Header]. An output that imitates a file has one if
+// that file has.
+func (f *Form) Header() mr.Header {
+	header := mr.Header{Columns: f.names}
+	like := f.style.like
+	switch {
+	case like == nil || like.Header == nil:
+		return header
+	case f.lines == AnyLines:
+		header.Raw = bytes.Clone(bytes.TrimRight(like.Header, "\r\n"))
+	default:
+		for i, name := range f.names {
+			if i > 0 {
+				header.Raw = append(header.Raw, like.Delimiter)
+			}
+			header.Raw, _ = like.AppendField(header.Raw, []byte(name))
+		}
+	}
+	header.Raw = append(header.Raw, f.style.lineEnd()...)
+	return header
+}

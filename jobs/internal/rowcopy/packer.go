@@ -1,0 +1,207 @@
+package rowcopy
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/table"
+)
+
+// Lines says which rows may be packed as lines.
+type Lines uint8
+
+// The choices. Either way the row's file must be laid out as the output is.
+const (
+	NoLines    Lines = iota
+	PlainLines       // those to which more fields can be appended
+	AnyLines         // for a job that writes each row as it was written
+)
+
+// A Packer packs the rows of one task.
+type Packer struct {
+	source      *Source
+	columns     Columns
+	file        *table.Layout
+	lines       Lines
+	keepsExtras bool
+
+	to             []int          // the column for each of the file's fields, or -1
+	named          map[string]int // and for each JSON name
+	fields         []Field
+	packed, extras []byte
+}
+
+// Rows is [table.Rows], with a packer for them. style is called at the first
+// row. If it is nil, the style is not known yet, and values that only JSON could
+// hold are packed in case.
+func (s *Source) Rows(in *mr.Input, style func() Style, lines Lines) iter.Seq2[*table.Row, *Packer] {
+	return func(yield func(*table.Row, *Packer) bool) {
+		var p *Packer
+		for row := range table.Rows(in) {
+			if p == nil {
+				var err error
+				if p, err = s.newPacker(row.Layout(), style, lines); err != nil {
+					_ = in.Fail(row.Raw(), err) // the engine keeps the error
+					return
+				}
+			}
+			if !yield(row, p) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Source) newPacker(file *table.Layout, style func() Style, lines Lines) (*Packer, error) {
+	p := &Packer{source: s, columns: s.Columns(), file: file, keepsExtras: true}
+	p.fields = make([]Field, len(p.columns.Names))
+	if s.Picked {
+		return p, nil
+	}
+	first := s.Table.First()
+	p.to = p.columns.match(first, file)
+	if err := p.checkNoneLacking(first); err != nil {
+		return nil, err
+	}
+	if file.Format == table.JSONL {
+		p.nameMembers()
+	}
+	if style == nil {
+		return p, nil
+	}
+	chosen := style()
+	p.keepsExtras = chosen.syntax == objects
+	if ordered := file.Format == table.JSONL || file.Format == table.Log || p.inOrder(); ordered && chosen.takesLines(file, lines) {
+		p.lines = lines
+	} else if chosen.syntax == logLines {
+		return nil, errors.New("the first input is an access log, and this row cannot be written as a line of one; choose a --format")
+	}
+	return p, nil
+}
+
+// checkNoneLacking holds a header to the first one. Other files do not say in
+// advance what they have.
+func (p *Packer) checkNoneLacking(first *table.Layout) error {
+	if first.Header == nil || p.file.Header == nil || slices.Equal(first.Names, p.file.Names) {
+		return nil
+	}
+	for column, name := range first.Names {
+		if name != "" && !slices.Contains(p.to, column) {
+			return fmt.Errorf("this file has no column %q, which the first file has", name)
+		}
+	}
+	return nil
+}
+
+func (p *Packer) inOrder() bool {
+	for i, column := range p.to {
+		if column != i {
+			return false
+		}
+	}
+	return len(p.to) == len(p.fields)
+}
+
+func (p *Packer) nameMembers() {
+	p.named = map[string]int{}
+	for column, name := range p.columns.Names {
+		p.named[name] = column
+	}
+	for i, column := range p.to {
+		if column >= 0 {
+			p.named[p.file.Names[i]] = column
+		}
+	}
+}
+
+// Pack returns the row's bytes, borrowed until the next call. If the output has
+// no place for one of its values, it rejects the row instead.
+func (p *Packer) Pack(row *table.Row) (packed []byte, ok bool) {
+	if p.lines == AnyLines || p.lines == PlainLines && row.Plain() {
+		p.packed = append(append(p.packed[:0], packedLine), row.Raw()...)
+		return p.packed, true
+	}
+	clear(p.fields)
+	p.extras = p.extras[:0]
+	switch {
+	case p.source.Picked:
+	case p.file.Format == table.JSONL:
+		p.takeMembers(row)
+	case !p.takeFields(row):
+		row.Reject("the line has more trailing fields than those at the start of the log, and the output has no column for them")
+		return nil, false
+	}
+	if len(p.extras) > 0 && !p.keepsExtras {
+		row.Reject(homeless(p.extras).Error())
+		return nil, false
+	}
+	for i, at := range p.columns.At {
+		if at >= 0 && i < p.source.Omitted {
+			p.fields[at] = Field{}
+		} else if at >= p.columns.whole {
+			p.fields[at] = p.pick(row, i)
+		}
+	}
+
+	fields := p.fields
+	for len(fields) > 0 && fields[len(fields)-1].kind == absent {
+		fields = fields[:len(fields)-1]
+	}
+	p.packed = append(p.packed[:0], packedFields)
+	for _, field := range fields {
+		p.packed = field.pack(p.packed)
+	}
+	p.packed = append(p.packed, p.extras...)
+	return p.packed, true
+}
+
+func (p *Packer) pick(row *table.Row, column int) Field {
+	if p.file.Types[column].IsTime() {
+		return Field{row.Text(column), text}
+	}
+	return jsonField(row.Text(column), row.JSON(column))
+}
+
+func (p *Packer) takeFields(row *table.Row) (whole bool) {
+	fields, whole := row.Fields()
+	for i, content := range fields {
+		switch {
+		case i < len(p.to) && p.to[i] >= 0:
+			p.fields[p.to[i]] = Field{content, text}
+		case len(content) == 0:
+		case i < len(p.file.Names) && p.file.Names[i] != "":
+			p.addExtra([]byte(p.file.Names[i]), Field{content, text})
+		default:
+			var room [8]byte
+			p.addExtra(strconv.AppendInt(append(room[:0], 'c'), int64(i+1), 10), Field{content, text})
+		}
+	}
+	return whole
+}
+
+func (p *Packer) takeMembers(row *table.Row) {
+	names := p.file.Names
+	for i, member := range row.Members() {
+		field := jsonField(member.Text, member.Raw)
+		if i < len(names) && p.to[i] >= 0 && names[i] == string(member.Name) {
+			p.fields[p.to[i]] = field
+		} else if column, ok := p.named[string(member.Name)]; ok {
+			p.fields[column] = field
+		} else if len(member.Text) > 0 || p.keepsExtras {
+			p.addExtra(member.Name, field)
+		}
+	}
+}
+
+func (p *Packer) addExtra(label []byte, value Field) {
+	p.extras = value.pack(Field{label, name}.pack(p.extras))
+}
+
+func homeless(extras []byte) error {
+	label, _ := cutField(extras)
+	return fmt.Errorf("the output has no column for %.60q, which the input lacks at its start (--format jsonl has room for it)", label.text)
+}

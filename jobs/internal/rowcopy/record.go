@@ -1,0 +1,89 @@
+package rowcopy
+
+import "encoding/binary"
+
+// A packed row is packedLine and the line, or packedFields and then each field as
+// a uvarint of its length and kind, and its text. Extras come last, each a name
+// and a field. Absent fields at the end are left off.
+const (
+	packedLine = iota
+	packedFields
+
+	kindBits = 2
+)
+
+type kind uint8
+
+const (
+	absent  kind = iota // a JSON record lacks it
+	text                // null in JSON if it is empty
+	literal             // JSON other than a string, or else the empty string
+	name                // of an extra
+)
+
+// A Field is one value of a row. The zero Field is one that the row lacks.
+type Field struct {
+	text []byte
+	kind kind
+}
+
+// Present returns f, or a blank if the row lacks it: JSON then shows a null.
+func (f Field) Present() Field {
+	f.kind = max(f.kind, text)
+	return f
+}
+
+// jsonField keeps the type of a value that was written as raw.
+func jsonField(content, raw []byte) Field {
+	if len(raw) == 0 || raw[0] == 'n' || raw[0] == '"' && len(content) > 0 {
+		return Field{content, text}
+	}
+	return Field{content, literal}
+}
+
+func (f Field) pack(dst []byte) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(f.text))<<kindBits|uint64(f.kind)), f.text...)
+}
+
+func cutField(packed []byte) (f Field, rest []byte) {
+	head, size := uint64(packed[0]), 1
+	if head >= 0x80 {
+		head, size = binary.Uvarint(packed)
+	}
+	end := size + int(head>>kindBits)
+	return Field{packed[size:end], kind(head & (1<<kindBits - 1))}, packed[end:]
+}
+
+// A Record is an unpacked row, which borrows from the packed one. It is either a
+// line that is ready for the output, or fields.
+type Record struct {
+	Line   []byte
+	IsLine bool
+
+	fields []Field
+	extras []byte // packed; the values that the source has no column for
+}
+
+// Unpack reads what a [Packer] made.
+func (r *Record) Unpack(packed []byte) {
+	r.fields, r.extras = r.fields[:0], nil
+	if r.Line, r.IsLine = packed[1:], packed[0] == packedLine; r.IsLine {
+		return
+	}
+	for packed = packed[1:]; len(packed) > 0; {
+		field, rest := cutField(packed)
+		if field.kind == name {
+			r.extras = packed
+			return
+		}
+		r.fields, packed = append(r.fields, field), rest
+	}
+}
+
+// Field returns the field in one of the source's [Columns].
+func (r *Record) Field(column int) Field {
+	if column >= len(r.fields) {
+		return Field{}
+	}
+	return r.fields[column]
+}

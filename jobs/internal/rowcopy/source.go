@@ -1,0 +1,120 @@
+// Package rowcopy carries whole rows from tables in any format to an output in
+// any other, for the jobs that reorder rows rather than sum them up.
+//
+// A [Source] is one input, whose columns are those of its first file. In the
+// mapper a [Packer] turns each row into bytes: the line itself where that can go
+// out as it is, and otherwise its fields, in the first file's order. On the way
+// out a [Record] reads those bytes, and a [Writer] writes them in a [Form].
+package rowcopy
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+
+	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/table"
+)
+
+// A Source is a table whose rows are copied.
+type Source struct {
+	Table *table.Table
+	// Picked copies just the table's Columns, in place of whole rows.
+	Picked bool
+	// Needed is how many of the table's leading Columns must have a column of their
+	// own, even if they lie inside a JSON member.
+	Needed int
+	// Omitted is how many of them are never read back, and so are not packed.
+	Omitted int
+
+	crlf bool
+}
+
+// NewSource returns a source that reads short rows as blank, and that drops no
+// row unless --rejects saves it.
+func NewSource(cfg *mr.Config, options table.Options, columns []string) *Source {
+	return &Source{Table: &table.Table{Options: options, Columns: columns, Lenient: true, Lossless: cfg.Rejects == ""}}
+}
+
+// Frame is [table.Table.Frame]. It also notes how the first file ends its lines.
+func (s *Source) Frame(file mr.File, head []byte) (mr.Framing, error) {
+	isFirst := s.Table.First() == nil
+	framing, err := s.Table.Frame(file, head)
+	if err == nil && isFirst && s.Table.First() != nil {
+		_, end, _ := framing.Scan(0, head)
+		s.crlf = bytes.HasSuffix(head[:max(end, 0)], []byte("\r\n"))
+	}
+	return framing, err
+}
+
+// Columns are the fields of a source's packed rows.
+type Columns struct {
+	Names []string // empty for a column without a name
+	At    []int    // where each of the table's Columns is among them, or -1
+
+	whole int // how many are the first file's; the rest are picked
+}
+
+// Columns can be called once the source's first file is framed, or all its
+// files have proved empty. It then has only the columns that the job named.
+func (s *Source) Columns() Columns {
+	var c Columns
+	first := s.Table.First()
+	if first != nil && !s.Picked {
+		c.whole = first.Width
+		c.Names = make([]string, first.Width)
+		copy(c.Names, first.Names)
+	}
+	for i := range s.Table.Columns {
+		at := -1
+		switch {
+		case c.whole > 0 && first.Positions[i] >= 0 && first.Positions[i] < c.whole:
+			at = first.Positions[i]
+		case c.whole == 0 || i < s.Needed:
+			at, c.Names = len(c.Names), append(c.Names, s.name(i))
+		}
+		c.At = append(c.At, at)
+	}
+	return c
+}
+
+func (s *Source) name(column int) string {
+	if first := s.Table.First(); first != nil {
+		if at := first.Positions[column]; at >= 0 && at < len(first.Names) {
+			return first.Names[at]
+		}
+	}
+	name, _ := table.ParseColumn(s.Table.Columns[column])
+	if _, err := strconv.ParseUint(name, 10, 31); err == nil {
+		return ""
+	}
+	return name
+}
+
+// match returns the column for each field of a file, or -1: by name if both it
+// and the first file have names, and otherwise by position.
+func (c *Columns) match(first, file *table.Layout) []int {
+	to := make([]int, file.Width)
+	byName := first.Names != nil && file.Names != nil && !slices.Equal(first.Names, file.Names)
+	for i := range to {
+		if to[i] = i; byName || i >= c.whole {
+			to[i] = -1
+		}
+	}
+	if !byName {
+		return to
+	}
+	// Exact names choose first. A column that is taken loses its name here.
+	free := &table.Layout{Names: slices.Clone(first.Names)}
+	exactly := func(name string) int { return slices.Index(free.Names, name) }
+	for _, find := range []func(string) int{exactly, free.Find} {
+		for i, name := range file.Names {
+			if to[i] < 0 {
+				if to[i] = find(name); to[i] >= 0 {
+					free.Names[to[i]] = "\x00"
+				}
+			}
+		}
+	}
+	return to
+}

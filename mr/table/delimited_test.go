@@ -128,7 +128,7 @@ func TestCSVAtAnySplit(t *testing.T) {
 			want += fmt.Sprintf("%q true/", row)
 		}
 		tab := &table.Table{Columns: []string{"c1"}, Lenient: true}
-		got := read(t, tab, rapid.Int64Range(1, 40).Draw(r, "split"), allFields, text.String())
+		got := read(tab, rapid.Int64Range(1, 40).Draw(r, "split"), allFields, text.String())
 		if got != (reading{rows: want}) {
 			r.Fatalf("read %q as %+v, want %s", text.String(), got, want)
 		}

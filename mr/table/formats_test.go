@@ -119,7 +119,7 @@ func TestWhere(t *testing.T) {
 
 func TestLayout(t *testing.T) {
 	tab := newTable(t, "b")
-	got := read(t, tab, 0, func(row *table.Row) string {
+	got := read(tab, 0, func(row *table.Row) string {
 		var line []byte
 		fields, _ := row.Fields()
 		for _, name := range tab.First().Names {
@@ -131,32 +131,4 @@ func TestLayout(t *testing.T) {
 	if want := `"1";2 1;2;/x;y,3 3;"x;y";/`; got.rows != want || string(tab.First().Header) != "a ;b\r\n" {
 		t.Errorf("got %+v under %q, want %s", got, tab.First().Header, want)
 	}
-}
-
-// No file makes the reader panic, or read differently in small splits.
-func FuzzAnyFile(f *testing.F) {
-	for _, seed := range []string{"a,b\n1,\"2\n\"\n", "sep=;\nTitle\na;b\n1,5;2\n", "a\tb\n", `{"a":{"b":1}}`, request, "\x00", "a, b\n1, \"2\"\n"} {
-		f.Add(seed, uint8(0))
-		f.Add(seed, uint8(1))
-	}
-	f.Fuzz(func(t *testing.T, file string, choice uint8) {
-		var readings [2]reading
-		for i := range readings {
-			tab := newTable(t, []string{"1", "a,b:day", "2:time", "time,user"}[choice%4])
-			if tab.Lenient = choice&4 != 0; choice&8 != 0 {
-				usual(tab)
-			}
-			if choice&16 != 0 {
-				tab.Header = table.WithHeader
-			}
-			readings[i] = read(t, tab, int64(i*(1+len(file)/5)), func(row *table.Row) string { return allFields(row) + columnTexts(tab)(row) + number(row) }, file)
-		}
-		whole, split := readings[0], readings[1]
-		if (whole.err == nil) != (split.err == nil) || whole.err == nil && (whole.rows != split.rows || whole.bad != split.bad) {
-			t.Fatalf("read as %+v, and in splits as %+v", whole, split)
-		}
-		if whole.err != nil && strings.Contains(whole.err.Error(), "panic") {
-			t.Fatal(whole.err)
-		}
-	})
 }

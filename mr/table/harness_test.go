@@ -1,16 +1,14 @@
 package table_test
 
 import (
-	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/mrtest"
 	"github.com/mrbatch/mrbatch/mr/table"
 )
 
@@ -47,17 +45,11 @@ func newTable(t testing.TB, columns string, flags ...string) *table.Table {
 	return tab
 }
 
-func read(t testing.TB, tab *table.Table, splitSize int64, show func(*table.Row) string, files ...string) reading {
-	t.Helper()
-	dir := t.TempDir()
-	var result reading
-	var out bytes.Buffer
-	cfg := mr.Config{Stdout: &out, SplitSize: splitSize, Workers: 2, Warn: func(message string) { result.warnings += message + "\n" }}
-	for i, text := range files {
-		cfg.Inputs = append(cfg.Inputs, filepath.Join(dir, fmt.Sprint("file", i+1)))
-		if err := os.WriteFile(cfg.Inputs[i], []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+func read(tab *table.Table, splitSize int64, show func(*table.Row) string, texts ...string) reading {
+	cfg, files := mr.Config{SplitSize: splitSize, Workers: 2, Memory: 32 << 20}, map[string]string{}
+	for i, text := range texts {
+		name := fmt.Sprint("file", i+1)
+		cfg.Inputs, files[name] = append(cfg.Inputs, "mem://"+name), text
 	}
 	job := mr.MapOnly{Frame: tab.Frame, Map: func(in *mr.Input, out *mr.Output) error {
 		for row := range table.Rows(in) {
@@ -65,9 +57,9 @@ func read(t testing.TB, tab *table.Table, splitSize int64, show func(*table.Row)
 		}
 		return nil
 	}}
-	stats, err := mr.Run(t.Context(), cfg, job.Stage())
-	result.rows, result.err = out.String(), err
-	for _, sample := range stats.BadSamples {
+	ran, err := mrtest.RunFiles(cfg, files, job.Stage())
+	result := reading{rows: ran.Output, warnings: strings.Join(ran.Warnings, "\n"), err: err}
+	for _, sample := range ran.Stats.BadSamples {
 		result.bad += fmt.Sprintf("%d: %s\n", sample.Line, sample.Reason)
 	}
 	return result
@@ -101,7 +93,7 @@ func check(t *testing.T, examples []example) {
 				if show == nil {
 					show = columnTexts(tab)
 				}
-				got := read(t, tab, splitSize, show, files...)
+				got := read(tab, splitSize, show, files...)
 				if got.err != nil || e.err != "" {
 					checkMessage(t, "error", fmt.Sprint(got.err), e.err)
 					continue

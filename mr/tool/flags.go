@@ -3,6 +3,7 @@ package tool
 import (
 	"maps"
 	"os"
+	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -111,7 +112,7 @@ func (o *options) config(p *process, inputs []string) (mr.Config, budget, error)
 	if o.memory == 0 {
 		o.memory = defaultMemory(p.memoryLimit())
 	}
-	memory := newBudget(o.memory, os.Args, profileNamed(o.profile))
+	memory := newBudget(o.memory, host.ImageBytes(), runtime.GOMAXPROCS(0), os.Args, profileNamed(o.profile))
 
 	cfg := o.cfg
 	cfg.Inputs = inputs

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/mrbatch/mrbatch/mr"
 )
 
 // A setting is one -D.
@@ -31,10 +33,12 @@ type hadoopSetting struct {
 	translate func(value string) (string, error)
 }
 
+const reducesKey = "mapreduce.job.reduces"
+
 var hadoopSettings = []hadoopSetting{
 	{[]string{"mapreduce.task.io.sort.mb", "io.sort.mb"}, "sort-buffer", inUnit("MiB")},
 	{[]string{"mapreduce.task.io.sort.factor", "io.sort.factor"}, "merge-factor", inUnit("")},
-	{[]string{"mapreduce.job.reduces", "mapred.reduce.tasks"}, "reducers", reducerCount},
+	{[]string{reducesKey, "mapred.reduce.tasks"}, "reducers", reducerCount},
 	{[]string{"mapreduce.map.output.compress", "mapred.compress.map.output"}, "spill-codec", spillCodec},
 	{[]string{"mapreduce.input.fileinputformat.split.maxsize", "mapred.max.split.size"}, "split-size", inUnit("B")},
 	{[]string{"mapreduce.local.map.tasks.maximum"}, "workers", inUnit("")},
@@ -55,6 +59,12 @@ func reducerCount(value string) (string, error) {
 		return "", nil
 	}
 	return inUnit("")(value)
+}
+
+// reducedUnasked reports whether a job that was told not to reduce did.
+func reducedUnasked(cfg mr.Config, stats mr.Stats) bool {
+	return cfg.Reducers == 0 && strings.TrimSpace(cfg.Settings[reducesKey]) == "0" &&
+		slices.ContainsFunc(stats.Timeline, func(span mr.Span) bool { return span.Phase == mr.PhaseReduce })
 }
 
 func spillCodec(value string) (string, error) {

@@ -86,8 +86,7 @@ func (j *job) run(ctx context.Context, runner Runner, args []string) error {
 	if err != nil {
 		return err
 	}
-	memory.limitHeap(cfg.Memory)
-	w := &watcher{job: j, memory: memory}
+	w := newWatcher(j, memory)
 	cfg.Stdin, cfg.Stdout = os.Stdin, j.stdout
 	cfg.Warn, cfg.Planned, cfg.Progress = w.warn, w.planned, w.progress
 

@@ -3,6 +3,7 @@ package tool
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 
@@ -19,6 +20,10 @@ const (
 	// runtimeBytes is the Go runtime's share: its tables, the stacks, and the
 	// heap that the libraries and this package hold.
 	runtimeBytes = 3 * mib
+	// processorBytes is what the runtime keeps for each of GOMAXPROCS, which is
+	// lowered to one for each memoryPerProcessor: more workers would not fit.
+	processorBytes     = 64 * kib
+	memoryPerProcessor = 4 * mib
 )
 
 // defaultMemory is the cap without -S: a quarter of limit, within bounds.
@@ -53,22 +58,43 @@ func memoryValue(target *int64, limit func() int64) *value {
 
 // A budget divides the cap on the process between the program and the engine.
 type budget struct {
-	total int64
-	image int64 // the program's code and data
-	heap  int64 // Go's memory that is not the engine's
+	total      int64
+	image      int64 // the program's code and data
+	wholeImage int64 // the same, if all were resident
+	args       int64 // as the kernel laid them out
+	heap       int64 // Go's memory that is not the engine's
+	processors int   // for GOMAXPROCS
 }
 
-func newBudget(memoryCap int64, args []string, profile profileKind) budget {
-	b := budget{total: memoryCap, image: host.ImageBytes(), heap: runtimeBytes + profile.memory}
+func newBudget(memoryCap, imageBytes int64, processors int, args []string, profile profileKind) budget {
+	b := budget{total: memoryCap, wholeImage: imageBytes, processors: min(processors, int(memoryCap/memoryPerProcessor))}
+	// Under a small cap the program keeps only the pages in use, which are well under two thirds of it.
+	b.image = min(imageBytes, max(memoryCap/8*3, imageBytes/3*2))
+	b.heap = runtimeBytes + int64(b.processors)*processorBytes + profile.memory
 	for _, arg := range args {
-		b.image += int64(len(arg)) + 9 // with its terminator and pointer, on the first stack
-		b.heap += 6 * 16               // a string in each of the copies that parsing makes
+		b.args += int64(len(arg)) + 9 // with its terminator and pointer
+		b.heap += 3 * 16              // a string in os.Args, in cobra's copy and in pflag's
 	}
 	return b
 }
 
 // engine is the part for mr.Config.Memory. It stays positive, so that the engine says what it needs.
-func (b budget) engine() int64 { return max(1, b.total-b.image-b.heap) }
+func (b budget) engine() int64 { return max(1, b.total-b.image-b.args-b.heap) }
+
+// apply holds the process to the budget. It returns a function to call now and then during the run.
+func (b budget) apply() (keepUp func()) {
+	b.limitHeap(b.engine())
+	if b.processors < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(b.processors)
+	}
+	if b.args > mib/4 {
+		debug.FreeOSMemory() // what parsing left
+	}
+	if b.image < b.wholeImage {
+		return host.ShedImage(b.image - mib)
+	}
+	return func() {}
+}
 
 // limitHeap has the collector keep the engine's heap within engineHeap.
 func (b budget) limitHeap(engineHeap int64) { debug.SetMemoryLimit(b.heap + engineHeap) }
@@ -81,7 +107,7 @@ func (b budget) explain(err error) error {
 	}
 	// A larger cap also raises the default --max-record, and the engine keeps
 	// room for up to eight records of that size: a quarter of the cap.
-	need := short.Need + b.image + b.heap
+	need := short.Need + b.wholeImage + b.args + b.heap
 	need += min(need/3, 8*largestMaxRecord)
 	return fmt.Errorf("%w; use -S %s", err, flagSize(need))
 }

@@ -30,7 +30,10 @@ func (p *process) execute(ctx context.Context, root Command, args []string) erro
 		cmd.SetHelpFunc(printHelp)
 		cmd.SetFlagErrorFunc(explainFlagError)
 		addBuiltins(cmd)
-		cmd.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+		if args == nil {
+			args = []string{} // cobra takes nil to mean os.Args
+		}
+		cmd.SetArgs(args)
 		return cmd.ExecuteContext(ctx)
 	})
 }
@@ -41,7 +44,7 @@ func rewrite(command Command, args []string) ([]string, error) {
 		return command.Rewrite(args)
 	}
 	for _, member := range command.Commands {
-		if len(args) > 0 && args[0] == member.Name {
+		if len(args) > 0 && args[0] == member.Name && (member.Rewrite != nil || member.Commands != nil) {
 			rest, err := rewrite(member, args[1:])
 			return slices.Concat(args[:1], rest), err
 		}

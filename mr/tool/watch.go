@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -19,7 +18,8 @@ import (
 // A watcher follows one run of a job, and tells the user about it.
 type watcher struct {
 	*job
-	memory budget
+	memory       budget
+	keepToBudget func()
 
 	mu            sync.Mutex // a job may call Config.Warn from any goroutine
 	record        report.Run
@@ -28,6 +28,14 @@ type watcher struct {
 	files         []runFile
 	profilePath   string
 	stopProfile   func()
+}
+
+// newWatcher also holds the process to its memory.
+func newWatcher(j *job, memory budget) *watcher {
+	w := &watcher{job: j, memory: memory}
+	w.record = report.Run{Name: j.command.Name, Args: os.Args, MemoryCap: memory.total, CPUs: runtime.GOMAXPROCS(0)}
+	w.keepToBudget = memory.apply()
+	return w
 }
 
 // start is called once the job is built, with the settings that it will run under.
@@ -76,6 +84,7 @@ func (w *watcher) progress(now mr.Progress) {
 	}
 	w.screen.Progress(step)
 	w.sample(now.SpilledBytes)
+	w.keepToBudget()
 	// Until the spills outgrow the cap the warning can wait, so that a small
 	// file system that fills up gets only its error.
 	if now.SpilledBytes > w.memory.total {
@@ -105,8 +114,7 @@ func (w *watcher) finish(stats mr.Stats, err error) error {
 	}
 	w.stopProfile()
 	r := &w.record
-	r.Stats, r.Err, r.Name, r.Args = stats, err, w.command.Name, os.Args
-	r.MemoryCap, r.CPUs = w.memory.total, runtime.GOMAXPROCS(0)
+	r.Stats, r.Err = stats, err
 	_, r.PeakMemory = host.Resident()
 	w.sample(stats.SpilledBytes)
 
@@ -117,6 +125,9 @@ func (w *watcher) finish(stats mr.Stats, err error) error {
 	if err == nil && stats.SpilledBytes > 0 {
 		w.checkSpills()
 	}
+	if err == nil && reducedUnasked(r.Config, stats) {
+		w.warn("-D " + reducesKey + "=0 was not applied, as this job needs its reduce")
+	}
 	for _, file := range w.files {
 		if failure := file.save(); err == nil {
 			err = failure
@@ -124,7 +135,7 @@ func (w *watcher) finish(stats mr.Stats, err error) error {
 			w.process.warn(failure.Error())
 		}
 	}
-	w.summarize(cmp.Or(err, r.Err))
+	w.summarize(err)
 	return err
 }
 

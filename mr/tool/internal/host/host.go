@@ -5,7 +5,7 @@ package host
 import "github.com/KimMachineGun/automemlimit/memlimit"
 
 // typicalImageBytes stands in where the program's size in memory cannot be read.
-const typicalImageBytes = 14 << 20
+const typicalImageBytes = 12 << 20
 
 // MemoryLimit returns the memory that this process may use: the machine's, or
 // its cgroup's limit if that is less. It returns 0 if neither is known.

@@ -12,44 +12,23 @@ import (
 // Resident returns the process's resident size now and at its peak.
 func Resident() (now, peak int64) {
 	// getrusage will not do: a child's ru_maxrss starts from its parent's peak.
-	status, err := os.ReadFile("/proc/self/status")
-	if err != nil {
-		return 0, 0
-	}
-	bytesOf := func(name string) int64 {
-		_, rest, _ := strings.Cut(string(status), name)
-		number, _, _ := strings.Cut(rest, "kB")
-		kib, _ := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
-		return kib << 10
-	}
-	return bytesOf("VmRSS:"), bytesOf("VmHWM:")
+	s := readStatus()
+	return s.bytes("VmRSS:"), s.bytes("VmHWM:")
 }
 
-// ImageBytes returns how much of the program and its libraries can become
-// resident. That is all that is mapped, used or not: on a fault the kernel maps
-// the neighbouring pages too, megabytes at a time on some file systems.
-func ImageBytes() int64 {
-	maps, err := os.ReadFile("/proc/self/maps")
-	if err != nil {
-		return typicalImageBytes
-	}
-	return mappedFileBytes(string(maps))
+// status is the text of /proc/self/status. Without /proc, every figure in it is 0.
+type status string
+
+func readStatus() status {
+	text, _ := os.ReadFile("/proc/self/status")
+	return status(text)
 }
 
-// mappedFileBytes adds up the readable mappings of files, in lines of the form
-// "start-end perms offset device inode path".
-func mappedFileBytes(maps string) (total int64) {
-	for line := range strings.Lines(maps) {
-		fields := strings.Fields(line)
-		if len(fields) < 6 || fields[1][0] != 'r' || fields[4] == "0" {
-			continue
-		}
-		from, to, _ := strings.Cut(fields[0], "-")
-		start, _ := strconv.ParseUint(from, 16, 64)
-		end, _ := strconv.ParseUint(to, 16, 64)
-		total += int64(end - start)
-	}
-	return total
+func (s status) bytes(name string) int64 {
+	_, rest, _ := strings.Cut(string(s), name)
+	number, _, _ := strings.Cut(rest, "kB")
+	kib, _ := strconv.ParseInt(strings.TrimSpace(number), 10, 64)
+	return kib << 10
 }
 
 // InMemory reports whether the files in dir are held in memory.

@@ -7,6 +7,9 @@ import "os"
 // ImageBytes returns how much of the program and its libraries can become resident.
 func ImageBytes() int64 { return typicalImageBytes }
 
+// ShedImage does nothing on this system.
+func ShedImage(int64) (again func()) { return func() {} }
+
 // InMemory reports whether the files in dir are known to be held in memory.
 func InMemory(string) bool { return false }
 

@@ -35,3 +35,15 @@ func TestDefaultMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestBudget(t *testing.T) {
+	const image = 18 * mib
+	previous := int64(14 * mib)
+	for memory := int64(leastMemory); memory < 512*mib; memory += mib {
+		b := newBudget(memory, image, 128, []string{"mrbatch", "sort"}, profileKind{})
+		if b.engine() <= previous || b.engine()+b.image+b.heap > memory || memory >= 48*mib && b.image != image {
+			t.Fatalf("at %d MiB the engine gets %d, after %d: %+v", memory/mib, b.engine(), previous, b)
+		}
+		previous = b.engine()
+	}
+}

@@ -54,9 +54,16 @@ func (in *Input) Framing() Framing { return in.source.framing }
 // take one. For a pipe or a compressed file the length may be 0.
 func (in *Input) Span() (start, length int64) { return in.start, max(in.end-in.start, 0) }
 
-// Offset is where the current chunk starts in its file, after any decompression
-// and decoding. It means nothing for a file in an [InputFormat].
-func (in *Input) Offset() int64 { return in.chunkStart }
+// Offset is the place in its file, decompressed and decoded, of the record that
+// starts at an index of the current chunk. A byte-order mark counts as part of
+// the first record. The offset means nothing for a file in an [InputFormat].
+func (in *Input) Offset(index int) int64 {
+	offset := in.chunkStart + int64(index)
+	if in.source.marked && offset == int64(len(byteOrderMark)) {
+		return 0
+	}
+	return offset
+}
 
 // Chunks yields the records in bulk, with their terminators; a file's last may
 // lack one. A chunk is borrowed until the next, and must not be changed.
@@ -97,6 +104,20 @@ func (in *Input) Records() iter.Seq[[]byte] {
 // line counts.
 func (in *Input) CountRecords(n int64) {
 	in.tally.counted, in.tally.records = true, in.tally.records+n
+}
+
+// AwaitRoom is for a job that makes records much longer than those it reads. It
+// returns once the task may hold a few copies of one of that size, up to
+// [Config.MaxRecord]. There is room for only one task with long records.
+func (in *Input) AwaitRoom(size int) error {
+	if int64(size) <= in.dealer.plan.longRecord {
+		return nil
+	}
+	if err := in.turn.Wait(); err != nil {
+		return err
+	}
+	in.run.longest.Store(max(in.run.longest.Load(), int64(size)))
+	return nil
 }
 
 // buffer is the worker's, with room for two chunks at least.

@@ -24,6 +24,7 @@ import (
 type source struct {
 	File
 	framing      Framing
+	marked       bool // it opens with a byte-order mark
 	skippedLines int64
 	memory       int64 // that a reader of it holds
 
@@ -193,7 +194,7 @@ func (d *dealer) decode(s *source, text io.Reader, buf []byte) (head []byte, err
 	}
 	s.stream = text
 	if rest, ok := bytes.CutPrefix(head, []byte(byteOrderMark)); ok {
-		head, s.dataStart = rest, int64(len(byteOrderMark))
+		head, s.dataStart, s.marked = rest, int64(len(byteOrderMark)), true
 	}
 	return head[:min(len(head), HeadSize)], nil
 }

@@ -42,7 +42,7 @@ func TestEachForetoldSplitWritesItsOwnPart(t *testing.T) {
 		},
 		Map: func(in *mr.Input, out *mr.Output) error {
 			for chunk := range in.Chunks() {
-				out.Int(in.Offset()).Text(bytes.ReplaceAll(chunk, []byte("\n"), []byte(" "))).End()
+				out.Int(in.Offset(0)).Text(bytes.ReplaceAll(chunk, []byte("\n"), []byte(" "))).End()
 			}
 			return nil
 		},
@@ -58,7 +58,7 @@ func TestEachForetoldSplitWritesItsOwnPart(t *testing.T) {
 		got[entry.Name()] = string(data)
 	}
 	want := map[string]string{
-		"part-r-00000": "3\tab cde fg \n",
+		"part-r-00000": "0\tab cde fg \n",
 		"part-r-00010": "13\thijklmn \n",
 		"part-r-00020": "21\to \n",
 		"part-r-00030": "0\tone whole task \n",

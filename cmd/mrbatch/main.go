@@ -12,6 +12,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/dfs/shell"
 	"github.com/mrbatch/mrbatch/jobs"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
+	"github.com/mrbatch/mrbatch/mr/seqfile"
 	"github.com/mrbatch/mrbatch/mr/tool"
 	"github.com/mrbatch/mrbatch/mr/yarn"
 )
@@ -29,5 +30,10 @@ mrbatch join events.csv users.csv --on user`,
 -, stdin is read. Names that end in .gz, .zst or .bz2 are decompressed.`,
 		Commands: append(jobs.All(), shell.Command()),
 	}
-	tool.Main(root, tool.WithFileSystem("hdfs", hdfs.New()), yarn.Plugin())
+	tool.Main(root,
+		tool.WithFileSystem("hdfs", hdfs.New()),
+		tool.WithInputFormat(seqfile.Input{}),
+		tool.WithOutputFormat("seq", seqfile.OutputFor),
+		yarn.Plugin(),
+	)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/codec/writable"
 	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/mr"
 )
 
 // Output is the mr.OutputFormat that writes each row as a record of two Texts:
@@ -15,6 +16,11 @@ import (
 type Output struct {
 	// MaxRecord, unless it is 0, is the longest row that may be held in memory.
 	MaxRecord int64
+}
+
+// OutputFor returns the Output for a run, in the form that tool.WithOutputFormat takes.
+func OutputFor(cfg *mr.Config) (mr.OutputFormat, error) {
+	return Output{MaxRecord: cfg.MaxRecord}, nil
 }
 
 // Extension is empty: Hadoop gives SequenceFiles none.

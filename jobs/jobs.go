@@ -16,6 +16,7 @@ import (
 	"github.com/mrbatch/mrbatch/jobs/internal/join"
 	"github.com/mrbatch/mrbatch/jobs/internal/logstats"
 	"github.com/mrbatch/mrbatch/jobs/internal/sort"
+	"github.com/mrbatch/mrbatch/jobs/internal/stream"
 	"github.com/mrbatch/mrbatch/jobs/internal/traffic"
 	"github.com/mrbatch/mrbatch/jobs/internal/wordcount"
 	"github.com/mrbatch/mrbatch/mr/tool"
@@ -33,6 +34,7 @@ func All() []tool.Command {
 		join.Command(),
 		logstats.Command(),
 		sort.Command(),
+		stream.Command(),
 		traffic.Command(),
 		wordcount.Command(),
 	}

@@ -88,3 +88,6 @@ func appendDigitPairs(dst, digits []byte) []byte {
 	}
 	return dst
 }
+
+// AppendNumber appends bytes, at least one, that order text as -n does.
+func AppendNumber(dst, text []byte) []byte { return readDecimal(text).append(dst) }

@@ -18,7 +18,16 @@ import (
 )
 
 func main() {
-	root := tool.Command{
+	tool.Main(program(),
+		tool.WithFileSystem("hdfs", hdfs.New()),
+		tool.WithInputFormat(seqfile.Input{}),
+		tool.WithOutputFormat("seq", seqfile.OutputFor),
+		yarn.Plugin(),
+	)
+}
+
+func program() tool.Command {
+	return tool.Command{
 		Name:    "mrbatch",
 		Args:    "JOB [flags] [INPUT...]",
 		Summary: "Sort, count, group and join files of any size inside a fixed memory cap",
@@ -30,10 +39,4 @@ mrbatch join events.csv users.csv --on user`,
 -, stdin is read. Names that end in .gz, .zst or .bz2 are decompressed.`,
 		Commands: append(jobs.All(), shell.Command()),
 	}
-	tool.Main(root,
-		tool.WithFileSystem("hdfs", hdfs.New()),
-		tool.WithInputFormat(seqfile.Input{}),
-		tool.WithOutputFormat("seq", seqfile.OutputFor),
-		yarn.Plugin(),
-	)
 }

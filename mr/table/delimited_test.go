@@ -78,6 +78,7 @@ func TestHeaders(t *testing.T) {
 		{name: "looks like one", file: "shop,qty\nn,2\n", columns: "1", rows: "shop/n/", warning: "line 1 looks like a header"},
 		{name: "settled", file: "shop,qty\nn,2\n", columns: "1", flags: flags("--no-header"), rows: "shop/n/"},
 		{name: "names need one", file: "shop,qty\n", columns: "shop", flags: flags("--no-header"), err: "--no-header"},
+		{name: "empty rows hide it", file: strings.Repeat(",\n", 40000) + "a,b\n1,2\n", columns: "b", err: "first rows are all empty"},
 		{name: "only a header", file: "shop,qty", columns: "shop"},
 		{name: "repeated", file: "a,b\n1,2\na,b\n", columns: "a", rows: "1/a/", warning: "repeats the header"},
 		{name: "files differ", file: "a,b\n1,2", second: "B\tc\tA\n4\tx\t3\n", columns: "a,b", rows: "1|2/3|4/"},

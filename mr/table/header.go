@@ -34,6 +34,8 @@ func (s *source) findHeader(rows []sampleRow) (int, error) {
 	switch {
 	case s.table.Header == NoHeader && len(required) > 0:
 		return 0, fmt.Errorf("with --no-header there is no column %q: give its position, from 1", required[0])
+	case len(rows) == 0 && len(required) > 0:
+		return 0, fmt.Errorf("no column %q: its first rows are all empty", required[0])
 	case s.table.Header == NoHeader || len(rows) == 0:
 		return -1, nil
 	case len(required) > 0:
@@ -190,7 +192,7 @@ func (s *source) placeColumns() error {
 		case position >= s.Width:
 			return fmt.Errorf("no column %d: its rows have %d fields, separated by %q", position+1, s.Width, s.Delimiter)
 		}
-		s.Positions = append(s.Positions, max(position, 0))
+		s.Positions = append(s.Positions, position)
 	}
 	for i, name := range s.Names {
 		s.Names[i] = strings.TrimSpace(name)

@@ -102,18 +102,41 @@ var inlineBytes = func() (masks [maxInline + 1][2]uint64) {
 // Add combines value with what the table holds for key. It is quickest when
 // a key has a capacity of 16 bytes or more.
 func (t *Table[V]) Add(key []byte, value V) {
-	if len(key) > maxInline || cap(key) < 16 || len(t.slots) == 0 {
+	if len(key) > maxInline || len(t.slots) == 0 {
 		t.addSlowly(key, value)
 		return
 	}
-	words, mask := key[:16], &inlineBytes[len(key)]
-	first := binary.LittleEndian.Uint64(words) & mask[0]
-	second := binary.LittleEndian.Uint64(words[8:])&mask[1] | uint64(len(key)+1)<<56
+	var first, second uint64
+	if cap(key) >= 16 {
+		words, mask := key[:16], &inlineBytes[len(key)]
+		first = binary.LittleEndian.Uint64(words) & mask[0]
+		second = binary.LittleEndian.Uint64(words[8:]) & mask[1]
+	} else {
+		first, second = paddedWords(key)
+	}
+	second |= uint64(len(key)+1) << 56
 	at := t.queued % (2 * batchLen)
 	t.queue[at], t.hashes[at] = slot[V]{first, second, value}, t.hash(first, second)
 	if t.queued++; t.queued%batchLen == 0 {
 		t.nextBatch()
 	}
+}
+
+// paddedWords reads a short key that has no room after it, as the pieces that
+// package bytes cuts have not. Its loads overlap, so that few lengths need a branch.
+func paddedWords(key []byte) (first, second uint64) {
+	n := len(key)
+	if n < 4 {
+		if n == 0 {
+			return 0, 0
+		}
+		return uint64(key[0]) | uint64(key[n/2])<<(n/2*8) | uint64(key[n-1])<<((n-1)*8), 0
+	}
+	load := func(at int) uint64 { return uint64(binary.LittleEndian.Uint32(key[at:])) }
+	// These are max(n-8, 0) and min(n-4, 4), for which the compiler would branch.
+	past := (n - 8) &^ ((n - 8) >> 63)
+	at := n - 4 - past
+	return load(0) | load(at)<<uint(at*8), (load(past) | load(n-4)<<32) >> uint((16-n)*8)
 }
 
 // nextBatch asks for the slots of the batch that has just filled, and adds the
@@ -168,8 +191,7 @@ func (t *Table[V]) addSlowly(key []byte, value V) {
 		t.addLong(key, value)
 		return
 	}
-	t.value = append(append(t.value[:0], key...), make([]byte, 16)...)
-	t.Add(t.value[:len(key)], value)
+	t.Add(key, value)
 }
 
 func (t *Table[V]) addLong(key []byte, value V) {

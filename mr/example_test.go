@@ -99,10 +99,8 @@ func Example_twoStages() {
 		Key:   codec.Bytes,
 		Value: codec.Varint,
 		Map: func(in *mr.Input, out *mr.Emitter[[]byte, int64]) error {
-			for line := range in.Records() {
-				for word := range bytes.FieldsSeq(line) {
-					out.Emit(word, 1)
-				}
+			for word := range in.Words() {
+				out.Emit(word, 1)
 			}
 			return nil
 		},

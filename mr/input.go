@@ -15,7 +15,7 @@ import (
 var newline = []byte{'\n'}
 
 // Input is the input of a map task: whole records from one file. It can be
-// read once, with Records or Chunks. It is not safe for concurrent use.
+// read once, with Records, Words or Chunks. It is not safe for concurrent use.
 type Input struct {
 	*Task
 	chunk  []byte

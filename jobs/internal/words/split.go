@@ -5,11 +5,14 @@ import (
 	"iter"
 	"unicode/utf8"
 
+	"github.com/mrbatch/mrbatch/internal/byteset"
 	"github.com/mrbatch/mrbatch/mr"
 )
 
 // batchSize keeps a batch's text and spans in the fastest cache.
 const batchSize = 8 << 10
+
+type span = byteset.Span
 
 // A Batch holds some words until the next batch.
 type Batch struct {
@@ -24,7 +27,7 @@ func (b *Batch) Len() int { return len(b.words) }
 // combine table load it whole.
 func (b *Batch) Word(i int) []byte {
 	word := b.words[i]
-	return b.text[word.start:word.end]
+	return b.text[word.Start:word.End]
 }
 
 // Batches reads the words of in, which must be framed by r.Frame.
@@ -81,22 +84,22 @@ func (s *splitter) findWords(text []byte) Batch {
 		s.text = s.appendCased(s.text[:0], text)
 		text = s.text
 	}
-	s.runs = s.wordBytes.findRuns(s.runs, text)
+	s.runs = s.wordBytes.FindRuns(s.runs, text)
 	if !s.options.Unicode {
 		return Batch{text, s.runs}
 	}
-	s.undecided = s.Rule.undecided.findRuns(s.undecided, text)
+	s.undecided = s.Rule.undecided.FindRuns(s.undecided, text)
 	undecided, runs, words := s.undecided, s.runs, s.words[:0]
 	for len(undecided) > 0 {
 		plain := 0
-		for runs[plain].end <= undecided[0].start {
+		for runs[plain].End <= undecided[0].Start {
 			plain++
 		}
 		run, valid := runs[plain], false
 		words, valid = appendUnicodeWords(append(words, runs[:plain]...), text, run)
 		s.sawInvalid = s.sawInvalid || !valid
 		runs = runs[plain+1:]
-		for len(undecided) > 0 && undecided[0].start < run.end {
+		for len(undecided) > 0 && undecided[0].Start < run.End {
 			undecided = undecided[1:]
 		}
 	}
@@ -116,7 +119,7 @@ func (s *splitter) match(line []byte, yield func(Batch) bool) bool {
 	s.pattern.ReplaceAllFunc(line, func(word []byte) []byte {
 		if start := len(s.text); len(word) > 0 {
 			s.text = s.appendCased(s.text, word)
-			s.words = append(s.words, span{uint32(start), uint32(len(s.text))})
+			s.words = append(s.words, span{Start: uint32(start), End: uint32(len(s.text))})
 		}
 		if len(s.text) >= batchSize {
 			flush()

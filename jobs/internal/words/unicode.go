@@ -47,16 +47,16 @@ func classify(text []byte) (class, int) {
 // appendUnicodeWords appends the words in a run of text to words. It rewrites
 // a word with a curly apostrophe in place. It reports whether the run is UTF-8.
 func appendUnicodeWords(words []span, text []byte, run span) (_ []span, valid bool) {
-	text, valid = text[:run.end], true
-	for at := int(run.start); at < len(text); {
+	text, valid = text[:run.End], true
+	for at := int(run.Start); at < len(text); {
 		switch class, size := classify(text[at:]); class {
 		case letter:
 			start := at
 			var end int
 			end, at = readWord(text, start)
-			words = append(words, span{uint32(start), uint32(end)})
+			words = append(words, span{Start: uint32(start), End: uint32(end)})
 		case han:
-			words = append(words, span{uint32(at), uint32(at + size)})
+			words = append(words, span{Start: uint32(at), End: uint32(at + size)})
 			at += size
 		default:
 			valid = valid && class != invalid

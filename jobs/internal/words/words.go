@@ -1,8 +1,7 @@
 // Package words finds the words in a job's input, for wordcount and index.
 //
-// Text is taken a few kilobytes at a time. One pass without branches, which
-// uses AVX2 where there is one, notes where each run of word bytes starts and
-// ends. Only the runs that hold other characters than ASCII are then decoded.
+// Text is taken a few kilobytes at a time. One pass finds the runs of word bytes,
+// and only those that hold other characters than ASCII are then decoded.
 package words
 
 import (
@@ -11,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/byteset"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -35,8 +35,8 @@ func (o *Options) Define(flags *pflag.FlagSet) {
 type Rule struct {
 	options   Options
 	pattern   *regexp.Regexp
-	wordBytes *byteSet // every byte that can be part of a word
-	undecided *byteSet // under --words, those of them that may not be
+	wordBytes *byteset.Set // every byte that can be part of a word
+	undecided *byteset.Set // under --words, those of them that may not be
 	notUTF8   sync.Once
 }
 
@@ -54,10 +54,10 @@ func (o Options) Compile() (*Rule, error) {
 			return nil, tool.Usagef("--pattern: %w", err)
 		}
 	case o.Unicode:
-		rule.wordBytes = newByteSet(func(c byte) bool { return isAlphanumeric(c) || needsDecoding(c) })
-		rule.undecided = newByteSet(needsDecoding)
+		rule.wordBytes = byteset.New(func(c byte) bool { return isAlphanumeric(c) || needsDecoding(c) })
+		rule.undecided = byteset.New(needsDecoding)
 	default:
-		rule.wordBytes = newByteSet(func(c byte) bool { return c != ' ' && (c < '\t' || c > '\r') })
+		rule.wordBytes = byteset.NotSpace()
 	}
 	return rule, nil
 }
@@ -74,7 +74,7 @@ func (r *Rule) Frame(mr.File, []byte) (mr.Framing, error) {
 // cutAt returns the offset of the word boundary that text[i] shows by itself, or -1.
 func (r *Rule) cutAt(text []byte, i int) int {
 	switch c := text[i]; {
-	case r.wordBytes.member[c] == 0:
+	case !r.wordBytes.Has(c):
 		return i + 1
 	case r.options.Unicode && opensHan(c):
 		return i

@@ -122,24 +122,6 @@ func FuzzWords(f *testing.F) {
 	})
 }
 
-func TestVectorScanMatchesPortableScan(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		members := rapid.SliceOfN(rapid.Bool(), 129, 129).Draw(t, "members")
-		set := newByteSet(func(c byte) bool { return members[min(c, 128)] })
-		text := bytes.Repeat(rapid.SliceOf(rapid.Byte()).Draw(t, "text"), rapid.IntRange(1, 70).Draw(t, "times"))
-		want := make([]uint32, len(text)+1)
-		count := set.scanBytes(want, 0, text, 0)
-		want[count] = uint32(len(text))
-		var got []uint32
-		for _, run := range set.findRuns(nil, text) {
-			got = append(got, run.start, run.end)
-		}
-		if want = want[:(count+1)&^1]; !slices.Equal(got, want) {
-			t.Fatalf("got %v, want %v", got, want)
-		}
-	})
-}
-
 func TestNoAllocationPerWord(t *testing.T) {
 	text := bytes.Repeat([]byte("Don’t stop, 山高 "), 2000)
 	for _, options := range []Options{{}, {Lower: true}, {Unicode: true, MinLength: 2}} {

@@ -1,6 +1,6 @@
 //go:build !purego
 
-package words
+package byteset
 
 import (
 	"sync"
@@ -25,7 +25,7 @@ var bitOffsets = sync.OnceValue(func() *[256][8]byte {
 })
 
 // scanBlocks does the work of scanBytes for the whole 64-byte blocks of text.
-func (set *byteSet) scanBlocks(edges []uint32, text []byte) (count, scanned int) {
+func (set *Set) scanBlocks(edges []uint32, text []byte) (count, scanned int) {
 	scanned = len(text) &^ 63
 	if !hasAVX2 || scanned == 0 {
 		return 0, 0

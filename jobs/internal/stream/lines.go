@@ -104,6 +104,12 @@ func (w *wire) cut(line []byte) (key, value []byte) {
 	if w.keyOnly {
 		return line, nil
 	}
+	if w.keyFields <= 1 && len(w.separator) == 1 { // nearly every job
+		if end := bytes.IndexByte(line, w.separator[0]); end >= 0 {
+			return line[:end], line[end+1:]
+		}
+		return line, nil
+	}
 	for field, start := 1, 0; ; field++ {
 		length := bytes.Index(line[start:], w.separator)
 		if length < 0 {
@@ -119,7 +125,11 @@ func (w *wire) cut(line []byte) (key, value []byte) {
 
 func (w *wire) appendLine(dst, key, value []byte) []byte {
 	dst = append(dst, key...)
-	if !w.keyOnly {
+	switch {
+	case w.keyOnly:
+	case len(w.separator) == 1: // saves a call
+		dst = append(append(dst, w.separator[0]), value...)
+	default:
 		dst = append(append(dst, w.separator...), value...)
 	}
 	return append(dst, '\n')

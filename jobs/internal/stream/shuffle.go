@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"strconv"
 	"strings"
@@ -90,35 +91,31 @@ func (s *shuffle) part(key []byte) int {
 	return writable.Partition(s.hash(key), s.parts)
 }
 
-// A placed key carries its part as far as the engine, because what a combiner
-// writes stays in the part that it read, whatever the key has become.
-type placed struct {
-	part    int
-	ordered []byte
-}
+// What a combiner writes stays in the part that it read, whatever the key has
+// become. So with one, each value opens with its part, in this many bytes.
+const pinSize = 4
 
 func (j *job) sortStage() mr.Stage {
-	sorting := mr.Job[placed, []byte]{
+	sorting := mr.Job[[]byte, []byte]{
 		Name: "stream", Setup: j.setup, Frame: j.source.frame, SplitSize: j.splitSize,
-		Key: codec.KeyAs(codec.Bytes,
-			func(key placed) []byte { return key.ordered },
-			func(ordered []byte) placed { return placed{ordered: ordered} }),
-		Value: codec.Bytes,
-		Map:   j.mapTask, Reduce: j.reduceTask, WholePartitions: j.reducer != nil,
+		Key: codec.Bytes, Value: codec.Bytes,
+		Map: j.mapTask, Reduce: j.reduceTask, WholePartitions: j.reducer != nil,
 	}
-	if j.shuffle.parts > 1 {
-		sorting.Partition = func(key placed, _ []byte, _ int) int { return key.part }
+	order := j.shuffle.order.NewOrder()
+	switch {
+	case j.combiner != nil:
+		sorting.Map = j.mapAndCombine
+		sorting.Partition = func(_, value []byte, _ int) int { return int(binary.BigEndian.Uint32(value)) }
+	case j.shuffle.parts > 1:
+		sorting.Partition = func(key, _ []byte, _ int) int { return j.shuffle.part(order.Decode(key)) }
 	}
 	return sorting.Stage()
 }
 
-func (j *job) mapTask(in *mr.Input, out *mr.Emitter[placed, []byte]) error {
+func (j *job) mapTask(in *mr.Input, out *mr.Emitter[[]byte, []byte]) error {
 	order := j.shuffle.order.NewOrder()
-	if j.combiner != nil {
-		return j.mapAndCombine(in, func(part int, key, value []byte) { out.Emit(placed{part, order.Encode(key)}, value) })
-	}
 	return j.runMapper(in, func(key, value []byte) error {
-		out.Emit(placed{j.shuffle.part(key), order.Encode(key)}, value)
+		out.Emit(order.Encode(key), value)
 		return nil
 	})
 }
@@ -133,11 +130,15 @@ func (j *job) valueText(value []byte) []byte {
 
 var nullText = []byte("(null)")
 
-func (j *job) reduceTask(groups *mr.Groups[placed, []byte], out *mr.Output) error {
+func (j *job) reduceTask(groups *mr.Groups[[]byte, []byte], out *mr.Output) error {
 	order, write := j.shuffle.order.NewOrder(), j.sink.writer(out)
+	pin := 0
+	if j.combiner != nil {
+		pin = pinSize
+	}
 	if j.reducer == nil {
 		for key, value := range groups.Pairs() {
-			if err := write(order.Decode(key.ordered), value); err != nil {
+			if err := write(order.Decode(key), value[pin:]); err != nil {
 				return err
 			}
 		}
@@ -149,7 +150,7 @@ func (j *job) reduceTask(groups *mr.Groups[placed, []byte], out *mr.Output) erro
 	return j.reducer.run(t, func(stdin *stdin) error {
 		for key, value := range groups.Pairs() {
 			hasInput = true
-			if err := stdin.record(&j.reduceIn, order.Decode(key.ordered), j.valueText(value)); err != nil {
+			if err := stdin.record(&j.reduceIn, order.Decode(key), j.valueText(value[pin:])); err != nil {
 				return err
 			}
 		}
@@ -167,7 +168,7 @@ func (j *job) combinerMemory() int64 {
 }
 
 // mapAndCombine sorts the task's output by itself, and pipes each part of that through the combiner.
-func (j *job) mapAndCombine(in *mr.Input, emit func(part int, key, value []byte)) error {
+func (j *job) mapAndCombine(in *mr.Input, out *mr.Emitter[[]byte, []byte]) error {
 	var failure error
 	sorter, err := sortmerge.New(in.Context(), sortmerge.Options{
 		Memory: j.combinerMemory(), TempDir: j.cfg.TempDir, RawSpills: j.cfg.RawSpills,
@@ -178,7 +179,7 @@ func (j *job) mapAndCombine(in *mr.Input, emit func(part int, key, value []byte)
 	}
 	defer sorter.Close()
 	order, w := j.shuffle.order.NewOrder(), sorter.Writer(0)
-	var prefixed []byte
+	var prefixed, pinned []byte
 	err = j.runMapper(in, func(key, value []byte) error {
 		prefixed = append(sortmerge.AppendPart(prefixed[:0], j.shuffle.part(key)), order.Encode(key)...)
 		w.Add(prefixed, value)
@@ -206,7 +207,8 @@ func (j *job) mapAndCombine(in *mr.Input, emit func(part int, key, value []byte)
 				return nil
 			}, func(line []byte) error {
 				key, value := j.reduceOut.cut(line)
-				emit(records.Part, key, value)
+				pinned = append(binary.BigEndian.AppendUint32(pinned[:0], uint32(records.Part)), value...)
+				out.Emit(order.Encode(key), pinned)
 				return nil
 			})
 		}

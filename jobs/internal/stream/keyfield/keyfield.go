@@ -161,8 +161,12 @@ func (o *Options) NewOrder() *Order {
 // order, come in byte order.
 func (o *Order) Encode(key []byte) []byte {
 	if len(o.codecs) == 0 {
-		return key
+		return key // apart from the rest, so that it is inlined
 	}
+	return o.encode(key)
+}
+
+func (o *Order) encode(key []byte) []byte {
 	o.encoded = o.encoded[:0]
 	for i, s := range o.options.spans {
 		o.part = o.part[:0] // a missing field is the empty part, and sorts first

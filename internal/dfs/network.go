@@ -1,6 +1,7 @@
 package dfs
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,7 @@ func dialer(firstAnswer time.Duration) func(ctx context.Context, network, addres
 type timedConn struct {
 	net.Conn
 	patience atomic.Int64 // a time.Duration
+	answered bool
 }
 
 func (c *timedConn) deadline() time.Time { return time.Now().Add(time.Duration(c.patience.Load())) }
@@ -47,7 +49,12 @@ func (c *timedConn) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := c.Conn.Read(p)
+	// The library would take these four bytes for a length, and allocate a gigabyte.
+	if !c.answered && bytes.HasPrefix(p[:n], []byte("HTTP")) {
+		return 0, fmt.Errorf("%s is a web server; a namenode's RPC port is often 8020 or 9000", c.RemoteAddr())
+	}
 	if n > 0 {
+		c.answered = true
 		c.patience.Store(int64(laterAnswersWithin))
 	}
 	return n, err

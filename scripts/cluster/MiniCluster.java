@@ -95,6 +95,7 @@ public class MiniCluster {
   private static Configuration serverSettings() {
     Configuration conf = new Configuration();
     conf.set("dfs.heartbeat.interval", "1");
+    conf.set("fs.trash.interval", "60");
     conf.set("dfs.namenode.safemode.extension", "0");
     conf.set("yarn.resourcemanager.hostname", "127.0.0.1");
     conf.set("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "100");
@@ -122,12 +123,21 @@ public class MiniCluster {
     }
   }
 
-  /** Carries out "stop datanode", "stop namenode", "restart" (whatever is stopped) or "state APPLICATION_ID". */
+  /**
+   * Carries out "stop datanode", "stop namenode", "restart" (whatever is stopped), "state APPLICATION_ID", or
+   * "stripe DIR", which turns erasure coding on there and makes the empty file DIR/striped.
+   */
   private String obey(String command) throws Exception {
+    if (command.startsWith("stripe ")) {
+      var striped = new org.apache.hadoop.fs.Path(command.substring("stripe ".length()), "striped");
+      hdfs.getFileSystem().setErasureCodingPolicy(striped.getParent(), "RS-6-3-1024k");
+      hdfs.getFileSystem().create(striped).close();
+      return "ok";
+    }
     if (command.startsWith("state ")) {
       for (RMApp app : yarn.getResourceManager().getRMContext().getRMApps().values()) {
         if (command.equals("state " + app.getApplicationId())) {
-          return app.getFinalApplicationStatus().name();
+          return app.createApplicationState().name();
         }
       }
       return "unknown application";

@@ -49,7 +49,7 @@ type bench struct {
 	only            []string
 	store           dataset.Store
 	binaries        []string
-	report
+	report          report
 
 	ctx        context.Context
 	log        io.Writer

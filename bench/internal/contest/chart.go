@@ -26,7 +26,7 @@ func (rs Results) Chart() []byte {
 		}
 	}
 
-	const width, left, plot, top, row = 800, 290, 440, 56, 40
+	const width, left, plot, top, row = 800, 270, 450, 56, 40
 	step := math.Ceil(longest / 8)
 	end := math.Ceil(longest/step) * step
 	x := func(speedup float64) float64 { return left + plot*speedup/end }
@@ -50,7 +50,7 @@ func (rs Results) Chart() []byte {
 		if b.goal > 0 {
 			add(`<path d="M%.1f %dv30" stroke="#d9730d" stroke-width="3"/>`, x(b.goal), y+5)
 		}
-		add(`<text x="%.1f" y="%d" font-weight="bold">%.2f×</text>`, x(max(b.speedup, b.goal, 1))+8, y+25, b.speedup)
+		add(`<text x="%d" y="%d" text-anchor="end" font-weight="bold">%.2f×</text>`, width-16, y+25, b.speedup)
 	}
 	add(`<path d="M%.1f %dV%d" stroke="#1f2328" stroke-dasharray="4 3"/>`, x(1), top, bottom)
 	add(`</svg>`)

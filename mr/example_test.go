@@ -41,6 +41,34 @@ func ExampleRun() {
 	// 2 of 3 <nil>
 }
 
+// A job writes fields, and the run's Format says how they are spelled.
+func ExampleOutput() {
+	job := mr.MapOnly{
+		Columns: []string{"word", "kind", "length"},
+		Map: func(in *mr.Input, out *mr.Output) error {
+			for word := range in.Words() {
+				if out.Text(word); word[0] == '#' {
+					out.String("tag")
+				} else {
+					out.Blank()
+				}
+				out.Int(int64(len(word))).End()
+			}
+			return nil
+		},
+	}
+	for _, format := range []mr.Format{mr.CSV, mr.JSONL} {
+		result, _ := mrtest.RunFiles(mr.Config{Stdin: strings.NewReader("yes,no #poll"), Format: format}, nil, job.Stage())
+		fmt.Print(result.Output)
+	}
+	// Output:
+	// word,kind,length
+	// "yes,no",,6
+	// #poll,tag,5
+	// {"word":"yes,no","kind":null,"length":6}
+	// {"word":"#poll","kind":"tag","length":5}
+}
+
 // Each player's two best scores. The key is the player and the score, highest
 // first, but the groups go by the player alone.
 func Example_secondarySort() {

@@ -24,7 +24,7 @@ func (p *process) defineAction(cmd *cobra.Command, command Command) {
 			p.showProgress()
 		}
 		env := &Env{
-			Stdin: os.Stdin, Stdout: p.stdout, FileSystems: p.plugins.fileSystems, Warn: p.warn,
+			Stdin: os.Stdin, Stdout: p.stdout,
 			Progress: func(task string, done, total int64) {
 				p.screen.Progress(terminal.Step{Phase: task, Done: done, Total: total})
 			},

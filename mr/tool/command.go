@@ -59,10 +59,6 @@ type Env struct {
 	Stdin io.Reader
 	// Stdout is not buffered. If its reader goes away, the command ends quietly.
 	Stdout io.Writer
-	// FileSystems are those given to [Main], by URL scheme.
-	FileSystems map[string]mr.FileSystem
-	// Warn prints one warning.
-	Warn func(message string)
 	// Progress shows, on a terminal, how many bytes of a task are done. total is
 	// negative if unknown. It is cheap enough to call for every buffer copied.
 	Progress func(task string, done, total int64)

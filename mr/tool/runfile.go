@@ -1,7 +1,7 @@
 package tool
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -23,8 +23,8 @@ func checkRunFiles(files []runFile, cfg mr.Config) error {
 	taken := []string{cfg.Output, cfg.Rejects}
 	for _, file := range files {
 		info, err := os.Stat(file.path)
-		if err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-			continue // a device or pipe, such as /dev/stderr
+		if file.stream() != nil || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+			continue
 		}
 		same := func(path string) bool {
 			if info == nil {
@@ -33,7 +33,7 @@ func checkRunFiles(files []runFile, cfg mr.Config) error {
 			other, err := os.Stat(path)
 			return err == nil && os.SameFile(info, other)
 		}
-		if slices.ContainsFunc(taken, same) || slices.ContainsFunc(cfg.Inputs, same) {
+		if slices.ContainsFunc(taken, same) || slices.ContainsFunc(cfg.Inputs, same) || isOpenAs(os.Stdin, info) {
 			return Usagef("%s %s would replace an input or another output", file.flag, file.path)
 		}
 		taken = append(taken, file.path)
@@ -50,17 +50,38 @@ func checkRunFiles(files []runFile, cfg mr.Config) error {
 	return nil
 }
 
-func (f runFile) save() error {
-	file, err := os.Create(f.path)
-	if err != nil {
-		return f.explain(err)
-	}
-	if err := errors.Join(f.write(file), file.Close()); err != nil {
-		return f.explain(err)
+func isOpenAs(file *os.File, info os.FileInfo) bool {
+	open, err := file.Stat()
+	return err == nil && os.SameFile(open, info)
+}
+
+// stream returns stdout or stderr if that is what f names, under whatever name.
+// Opening it again would cut off what the run wrote there.
+func (f runFile) stream() *os.File {
+	info, _ := os.Stat(f.path)
+	switch {
+	case f.path == "-" || isOpenAs(os.Stdout, info):
+		return os.Stdout
+	case isOpenAs(os.Stderr, info):
+		return os.Stderr
 	}
 	return nil
 }
 
+func (f runFile) save() error {
+	if stream := f.stream(); stream != nil {
+		return f.explain(f.write(stream))
+	}
+	file, err := os.Create(f.path)
+	if err != nil {
+		return f.explain(err)
+	}
+	return f.explain(cmp.Or(f.write(file), file.Close()))
+}
+
 func (f runFile) explain(err error) error {
+	if err == nil {
+		return nil
+	}
 	return fmt.Errorf("cannot write %s (%s): %w", f.path, f.flag, disk.Cause(err))
 }

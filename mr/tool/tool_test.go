@@ -65,7 +65,6 @@ func demo() Command {
 		{Name: "group", Commands: []Command{{Name: "echo", DefineAction: func(*pflag.FlagSet) Action {
 			return func(_ context.Context, env *Env, args []string) error {
 				env.Progress("echo", 1, 2)
-				env.Warn("echoing")
 				_, err := fmt.Fprintln(env.Stdout, args)
 				return err
 			}

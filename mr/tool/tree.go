@@ -166,6 +166,8 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 	switch {
 	case errors.As(err, &invalid):
 		return Usagef("--%s %q: %w", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+	case cmd.HasSubCommands():
+		return Usagef("%w; the command comes first, then its flags", err)
 	case errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() == "":
 		if similar := similarFlags(cmd, unknown.GetSpecifiedName()); len(similar) > 0 {
 			return Usagef("%w; did you mean --%s?", err, strings.Join(similar, " or --"))

@@ -49,10 +49,13 @@ func (c *coordinator) OutputLocation() (string, bool) {
 }
 
 func (c *coordinator) Sample(spans []remote.Span, to remote.Sink) error {
-	framed := func(file File, _ []byte) (Framing, error) { return c.framings[file.Index], nil }
 	return c.unrecorded(func(bad *ledger) error {
-		return c.mapSorted(c.newDealer(c.files, framed, &c.plan, bad, c.pool), spans, remote.Route{Cut: remote.Ranges}, to)
+		return c.mapSorted(c.newDealer(c.files, c.framed, &c.plan, bad, c.pool), spans, remote.Route{Cut: remote.Ranges}, to)
 	})
+}
+
+func (c *coordinator) framed(file File, _ []byte) (Framing, error) {
+	return c.framings[file.Index], nil
 }
 
 func (c *coordinator) Absorb(reports []remote.Report[Stats]) error {

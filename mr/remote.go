@@ -37,7 +37,7 @@ func (p *piece) Stages() []remote.Stage {
 	for i, s := range p.stages {
 		cuts := map[sortmerge.Partitioner]remote.Cut{sortmerge.Hash: remote.Hash, sortmerge.Prefixed: remote.Custom}
 		stages = append(stages, remote.Stage{
-			Name: s.name, MapOnly: s.mapOnly != nil, Limited: s.limit > 0,
+			Name: s.name, MapOnly: s.mapOnly != nil, PartPerTask: s.taskPart != nil, Limited: s.limit > 0,
 			Parted: s.customPartition || s.wholePartitions, Cut: cuts[p.sorterOptions(i).Partitioner],
 		})
 	}

@@ -80,6 +80,7 @@ func (h *hadoop) streaming(name, work string, stage, reducers int) []string {
 	container := strconv.FormatInt(jvmMiB+(taskMemory(h.console)+1<<20-1)>>20, 10)
 	heap := fmt.Sprintf("-Xmx%dm", jvmHeapMiB)
 	tunable := map[string]string{
+		"mapreduce.framework.name":   "yarn", // or else a client without settings would run the job by itself
 		"mapreduce.job.name":         name,
 		"mapreduce.map.memory.mb":    container,
 		"mapreduce.reduce.memory.mb": container,

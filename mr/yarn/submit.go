@@ -66,6 +66,9 @@ func submit(ctx context.Context, cfg mr.Config, stages []mr.Stage, dryRun bool) 
 
 func (j *job) run(engine remote.Engine[mr.Stats], dryRun bool) (err error) {
 	j.stages = engine.Stages()
+	if j.stages[0].PartPerTask {
+		return refuse("this job names its part files after the tasks of a run on one machine")
+	}
 	j.plan.Routes = routes(j.stages, max(j.cfg.Reducers, 1), j.plan.Parts)
 	parent, err := workParent(j.cfg)
 	if err != nil {

@@ -231,6 +231,10 @@ func TestSameAsOnOneMachine(t *testing.T) {
 		{"group @quoted.csv --by team", 0, "--reducers 4"},
 		{"group @ratings --count --distinct movie", 0, "--reducers 3"},
 		{"group @ratings --by movie --sum rate --top 5", 0, "--reducers 2"},
+		{"join @events @users --on user --type full --reducers 2 -O OUT", 0, ""},
+		{"join @ratings @users --left-on movie --right-on age --format jsonl", 0, "--reducers 2"},
+		{"join @events @users --on user --type left --broadcast", 0, ""},
+		{"sort @events @events --by action:desc", 0, "--reducers 2"},
 		{"own @c.notes", 0, "--split-size 20B"},
 		{"spread @a.notes --reducers 3 -O OUT", mayBeEmpty, ""},
 		{"spread @a.notes", 0, "--reducers 2"},
@@ -398,6 +402,7 @@ func TestRefusals(t *testing.T) {
 		c.program.Fails(t, 2, reason, c.words(line+" --cluster yarn")...)
 	}
 	c.program.Fails(t, 2, "must run in turn", c.words("sort -c @in --cluster yarn")...)
+	c.program.Fails(t, 2, "hadoop jar", c.words("stream -input @in -mapper cat --cluster yarn")...)
 	c.program.Fails(t, 2, "--dry-run needs --cluster yarn", c.words("wordcount @in --dry-run")...)
 	withoutHadoop := clustertest.Program{Path: c.program.Path, Env: slices.Concat(c.program.Env, []string{"PATH=" + t.TempDir(), "HADOOP_HOME="})}
 	withoutHadoop.Fails(t, 1, "needs the hadoop command", c.words("wordcount @in --cluster yarn")...)

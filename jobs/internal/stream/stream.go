@@ -44,6 +44,9 @@ writes to stderr, and its counters. Its own memory does not count towards -S.`,
 			var o options
 			o.define(flags)
 			return func(cfg *mr.Config, _ []string) ([]mr.Stage, error) {
+				if flags.Changed("cluster") {
+					return nil, tool.Usagef("scripts need no mrbatch on a cluster: give the same options to hadoop jar hadoop-streaming.jar")
+				}
 				temp.Parent = cfg.TempDir
 				j, err := newJob(&o, flags, cfg, &temp)
 				if err != nil {

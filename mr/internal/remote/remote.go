@@ -70,11 +70,12 @@ type Shared interface {
 
 // A Stage is what decides how a stage's records may be divided among reducers.
 type Stage struct {
-	Name    string
-	MapOnly bool
-	Limited bool // only the first so many records, of all, are reduced
-	Parted  bool // its parts are those of the output, even if it is not the last
-	Cut     Cut  // of those parts
+	Name        string
+	MapOnly     bool
+	PartPerTask bool // each map task names an output file of its own
+	Limited     bool // only the first so many records, of all, are reduced
+	Parted      bool // its parts are those of the output, even if it is not the last
+	Cut         Cut  // of those parts
 }
 
 // A Cut is a way to divide records.

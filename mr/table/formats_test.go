@@ -10,7 +10,7 @@ import (
 
 func members(row *table.Row) (shown string) {
 	for _, m := range row.Members() {
-		shown += fmt.Sprintf("%s=%s %s=%s;", m.Name, m.Text, m.RawName, m.Raw)
+		shown += fmt.Sprintf("%s=%s %s;", m.Name, m.Text, m.Raw)
 	}
 	return shown
 }
@@ -37,7 +37,7 @@ func TestJSON(t *testing.T) {
 		{name: "JSON in a CSV", file: "id,doc\n1,\"{\"\"a\"\":1}\"\n", columns: "doc", rows: `{"a":1}/`},
 		{name: "JSON opens a TSV", file: "{\"a\":1}\t5\n{\"a\":2}\t6\n", columns: "2", rows: "5/6/"},
 		{name: "beside a CSV", file: `{"a":1}`, second: "b,a\n2,3\n", columns: "a", rows: "1/3/"},
-		{name: "members", file: `{"\u0061":"x\ty", "b":[1]}`, show: members, rows: "a=x\ty \"\\u0061\"=\"x\\ty\";b=[1] \"b\"=[1];/"},
+		{name: "members", file: `{"\u0061":"x\ty", "b":[1]}`, show: members, rows: "a=x\ty \"x\\ty\";b=[1] [1];/"},
 		{name: "too many members", file: `{"a":0` + strings.Repeat(`,"a":1`, 20000) + "}", show: members, err: "file1:1: a record of more than 16384 members"},
 		{name: "fields", file: "{\"a\":1}\n{\"b\":\"x\",\"a\":2}\n", show: allFields, rows: `["1" ""] true/["2" "x"] true/`},
 		{name: "late field", file: many + `{"flag":1,"late":7}`, flags: flags("--where=flag=1"), show: allFields, rows: `["1"] false/`},

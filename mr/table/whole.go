@@ -49,8 +49,8 @@ func (r *Row) Fields() (fields [][]byte, whole bool) {
 
 // A Member is one name and value of a JSON record.
 type Member struct {
-	Name, Text   []byte // without quoting, as [Row.Text] gives them
-	RawName, Raw []byte // as they were written, quotes included
+	Name, Text []byte // without quoting, as [Row.Text] gives them
+	Raw        []byte // the value as it was written, quotes included
 }
 
 // Members returns the members of a JSON record, in its own order. A row in
@@ -60,7 +60,7 @@ func (r *Row) Members() []Member {
 	if r.json != nil {
 		jsonl.EachMember(r.raw, func(name, value []byte) {
 			if len(r.members) < maxWidth {
-				r.members = append(r.members, Member{jsonl.Text(name, &r.scratch), jsonl.Text(value, &r.scratch), name, value})
+				r.members = append(r.members, Member{jsonl.Text(name, &r.scratch), jsonl.Text(value, &r.scratch), value})
 			} else if !r.failed {
 				r.fail(r.raw, fmt.Errorf("a record of more than %d members cannot be copied", maxWidth))
 			}

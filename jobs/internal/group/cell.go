@@ -22,18 +22,19 @@ type cell struct{ head, high, low, fraction uint64 }
 const (
 	methodShift = 56
 	countMask   = 1<<methodShift - 1
-	// oneValue is the head of a sum of one value.
-	oneValue = uint64(summed)<<methodShift | 1
+	// The heads of a sum. A cell that only counts is a sum of zeros.
+	noValues = uint64(summed) << methodShift
+	oneValue = noValues | 1
 
 	cellBytes    = 32
 	longestValue = cellBytes - 2
 	wholeDigits  = 19
 )
 
-func (c *cell) method() method { return method(c.head >> methodShift) }
-func (c *cell) count() uint64  { return c.head & countMask }
+func (c cell) method() method { return method(c.head >> methodShift) }
+func (c cell) count() uint64  { return c.head & countMask }
 
-func (c *cell) merge(other *cell) {
+func merge(c, other cell) cell {
 	switch other.method() {
 	case summed:
 		c.head = c.head&countMask + other.head
@@ -45,16 +46,17 @@ func (c *cell) merge(other *cell) {
 		c.high += other.high + carry
 	case least:
 		if c.head == 0 || other.less(c) {
-			*c = *other
+			return other
 		}
 	case greatest:
 		if c.less(other) {
-			*c = *other
+			return other
 		}
 	}
+	return c
 }
 
-func (c *cell) less(other *cell) bool {
+func (c cell) less(other cell) bool {
 	_, borrow := bits.Sub64(c.fraction, other.fraction, 0)
 	_, borrow = bits.Sub64(c.low, other.low, borrow)
 	_, borrow = bits.Sub64(c.high, other.high, borrow)
@@ -79,7 +81,7 @@ func sumCell(n table.Number) (c cell, fits bool) {
 		c.low, c.fraction = magnitude/unit, magnitude%unit*powersOfTen[limbDigits+exponent]
 	}
 	if n.Sign() < 0 {
-		c.negate()
+		c = c.negated()
 	}
 	return c, true
 }
@@ -100,13 +102,14 @@ func splitDigits(n table.Number) (whole, fraction uint64, fits bool) {
 	return whole, fraction, true
 }
 
-func (c *cell) negate() {
+func (c cell) negated() cell {
 	var borrow uint64
 	if c.fraction > 0 {
 		c.fraction, borrow = limbBase-c.fraction, 1
 	}
 	c.low, borrow = bits.Sub64(0, c.low, borrow)
 	c.high, _ = bits.Sub64(0, c.high, borrow)
+	return c
 }
 
 // extremeCell holds a value of up to longestValue bytes.
@@ -118,10 +121,10 @@ func extremeCell(method method, value []byte) cell {
 	return cell{order.Uint64(b[:]), order.Uint64(b[8:]), order.Uint64(b[16:]), order.Uint64(b[24:])}
 }
 
-func (c *cell) valueLen() int { return int(byte(c.fraction)) }
+func (c cell) valueLen() int { return int(byte(c.fraction)) }
 
 // appendValue appends what a cell for the least or the greatest holds.
-func (c *cell) appendValue(dst []byte) []byte {
+func (c cell) appendValue(dst []byte) []byte {
 	var b [cellBytes]byte
 	for i, word := range [...]uint64{c.head, c.high, c.low, c.fraction} {
 		binary.BigEndian.PutUint64(b[8*i:], word)

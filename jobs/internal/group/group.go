@@ -7,7 +7,7 @@
 // values in order: every value of --distinct and --percentile, and the rare
 // number or text that is too long.
 //
-//	group                 the number of rows, and the first cells
+//	group                 the first cells
 //	group  bank           more cells, if one tally cannot hold them all
 //	group  lane  value    how often a measure met that value
 //

@@ -239,11 +239,11 @@ func addRepeatedly(t *testing.T, g *gathered, text string, times uint16) bool {
 		g.total.addDecimal(&d, uint64(times))
 		one = cell{head: oneValue}
 	}
-	var coder tallyCodec[[1]cell]
+	var coder cellCodec
 	for range times {
-		g.cell.merge(&one)
-		if back, err := coder.Decode(coder.Append(nil, tally[[1]cell]{cells: [1]cell{g.cell}}), nil); err != nil || back.cells[0] != g.cell {
-			t.Fatalf("%x comes back as %x, %v", g.cell, back.cells[0], err)
+		g.cell = merge(g.cell, one)
+		if back, err := coder.Decode(coder.Append(nil, g.cell), nil); err != nil || back != g.cell {
+			t.Fatalf("%x comes back as %x, %v", g.cell, back, err)
 		}
 	}
 	return true

@@ -20,35 +20,33 @@ type mapper struct {
 	listedAny  bool // of this row's values
 }
 
-func mapRows[C cells](q *query, in *mr.Input, out *mr.Emitter[[]byte, tally[C]]) {
-	m := q.newMapper(func(key []byte) { out.Emit(key, tally[C]{rows: 1}) })
+func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[[]byte, T]) {
+	cells := make([]cell, q.cells+tally.size) // the last bank may not be full
+	none := tally.pack(cells)
+	cells[0].head = oneValue
+	once := tally.pack(cells)
+
+	m := q.newMapper(func(key []byte) { out.Emit(key, once) })
 	if q.keys == 0 && q.table.First() != nil {
-		out.Emit(nil, tally[C]{}) // the one row for all is there even if no row passes
+		out.Emit(nil, none) // the one row for all is there even if no row passes
 	}
 	for row := range table.Rows(in) {
 		if !m.readKey(row) {
 			continue
 		}
 		m.listedAny = false
-		for i := q.cells; i < len(m.measures); i++ {
-			m.gather(row, i)
+		for i := range m.measures {
+			if c := m.gather(row, i); i < q.cells {
+				cells[i] = c
+			}
 		}
-		if m.listedAny && q.cells == 0 && !q.countsRows {
-			continue
+		if q.cells > 0 {
+			out.Emit(m.key, tally.pack(cells))
+		} else if !m.listedAny {
+			out.Emit(m.key, none)
 		}
-		for first := 0; ; {
-			t := tally[C]{rows: 1}
-			for i := range min(len(t.cells), q.cells-first) {
-				t.cells[i] = m.gather(row, first+i)
-			}
-			if first == 0 {
-				out.Emit(m.key, t)
-			} else {
-				out.Emit(m.keyOfLane(first), t)
-			}
-			if first += len(t.cells); first >= q.cells {
-				break
-			}
+		for bank := tally.size; bank < q.cells; bank += tally.size {
+			out.Emit(m.keyOfLane(bank), tally.pack(cells[bank:]))
 		}
 	}
 }
@@ -62,7 +60,7 @@ func (q *query) newMapper(emitOne func(key []byte)) *mapper {
 	}
 	m.keyTypes = types[:q.keys]
 	for i, measure := range m.measures {
-		if measure.method != summed {
+		if measure.method != summed && measure.method != counted {
 			m.measures[i].as = cmp.Or(types[measure.column], measure.as)
 		}
 	}
@@ -93,7 +91,10 @@ func (m *mapper) readKey(row *table.Row) bool {
 // gather returns the cell of measure i for one row, and lists what no cell can hold.
 func (m *mapper) gather(row *table.Row, i int) cell {
 	measure := &m.measures[i]
-	if measure.method == summed {
+	switch measure.method {
+	case counted:
+		return cell{head: oneValue}
+	case summed:
 		if number, ok := row.Number(measure.column); ok {
 			if c, fits := sumCell(number); fits {
 				return c
@@ -101,17 +102,17 @@ func (m *mapper) gather(row *table.Row, i int) cell {
 		}
 	}
 	if row.Blank(measure.column) {
-		return cell{}
+		return m.gap(i)
 	}
 	key := m.keyOfLane(m.cells + i)
 	start := len(key)
 	key, ok := sortable.AppendValue(key, row, measure.column, measure.as)
-	m.key = key[:len(m.key)] // keeps the room, if it grew
+	m.key = key[:len(m.key)]
 	extreme := measure.method == least || measure.method == greatest
 	switch {
 	case !ok:
 		row.Flag(row.Problem(measure.column, measure.as))
-		return cell{}
+		return m.gap(i)
 	case extreme && len(key)-start <= longestValue:
 		return extremeCell(measure.method, key[start:])
 	}
@@ -122,6 +123,18 @@ func (m *mapper) gather(row *table.Row, i int) cell {
 	return cell{head: oneValue}
 }
 
+// gap returns the cell of measure i for a row that has no value for it.
+func (m *mapper) gap(i int) cell {
+	if m.measures[i].listsGaps {
+		m.emitOne(m.keyOfLane(m.cells + i))
+	}
+	return cell{}
+}
+
 // keyOfLane returns the group followed by a lane. A lane below q.cells is a bank,
 // and is the first cell in it; lane q.cells+i lists the values of measure i.
-func (m *mapper) keyOfLane(lane int) []byte { return codec.Uint64.AppendPart(m.key, uint64(lane)) }
+func (m *mapper) keyOfLane(lane int) []byte {
+	key := codec.Uint64.AppendPart(m.key, uint64(lane))
+	m.key = key[:len(m.key)] // keeps the room, if it grew
+	return key
+}

@@ -17,6 +17,8 @@ type measure struct {
 	method method
 	column int        // of the table
 	as     table.Type // if the column does not say
+	// listsGaps lists an empty value for each row that has none.
+	listsGaps bool
 }
 
 type method uint8
@@ -25,8 +27,9 @@ const (
 	summed method = iota + 1
 	least
 	greatest
-	ranked // every value is listed, and the cell counts them
-	listed // every value is listed, and there is no cell
+	counted // the cell counts rows
+	ranked  // every value is listed, and the cell counts them
+	listed  // every value is listed, and there is no cell
 )
 
 var methods = [...]method{sum: summed, average: summed, minimum: least, maximum: greatest, percentile: ranked, distinct: listed}
@@ -39,7 +42,6 @@ type query struct {
 	aggregates []aggregate
 	measures   []measure
 	cells      int // the first so many measures have one each
-	countsRows bool
 	top        int64
 }
 
@@ -52,10 +54,13 @@ func newQuery(r *request) *query {
 		q.aggregates = []aggregate{countRows}
 	}
 	for i, a := range q.aggregates {
-		if a.function == count {
-			q.countsRows = true
-		} else if a.function != distinct {
+		if a.function != count && a.function != distinct {
 			q.aggregates[i].measure = q.measure(methods[a.function], a.column, table.Num)
+		}
+	}
+	for i, a := range q.aggregates {
+		if a.function == count {
+			q.aggregates[i].measure = q.rowCounter()
 		}
 	}
 	q.cells = len(q.measures)
@@ -72,7 +77,18 @@ func newQuery(r *request) *query {
 }
 
 func (q *query) measure(method method, column string, as table.Type) int {
-	return findOrAdd(&q.measures, measure{method, findOrAdd(&q.table.Columns, column), as})
+	return findOrAdd(&q.measures, measure{method: method, column: findOrAdd(&q.table.Columns, column), as: as})
+}
+
+// rowCounter returns the measure for --count. It saves a cell by taking one that
+// counts its values anyway, if there is one.
+func (q *query) rowCounter() int {
+	i := slices.IndexFunc(q.measures, func(m measure) bool { return m.method == summed || m.method == ranked })
+	if i < 0 {
+		return findOrAdd(&q.measures, measure{method: counted})
+	}
+	q.measures[i].listsGaps = true
+	return i
 }
 
 func findOrAdd[T comparable](list *[]T, item T) int {
@@ -82,41 +98,40 @@ func findOrAdd[T comparable](list *[]T, item T) int {
 	return slices.Index(*list, item)
 }
 
-// stages picks the smallest tally that will do, since the hash table is as fast
-// as it is small.
+// stages picks the smallest tally that will do.
 func (q *query) stages() []mr.Stage {
 	switch {
-	case q.cells == 0:
-		return stagesOf[[0]cell](q)
+	case q.cells == 0, q.cells == 1 && q.measures[0].method >= counted:
+		return stagesOf(q, countTally())
 	case q.cells == 1:
-		return stagesOf[[1]cell](q)
+		return stagesOf(q, cellTally())
 	case q.cells == 2:
-		return stagesOf[[2]cell](q)
+		return stagesOf(q, arrayTally[[2]cell]())
 	case q.cells <= 4:
-		return stagesOf[[4]cell](q)
+		return stagesOf(q, arrayTally[[4]cell]())
 	}
-	return stagesOf[[8]cell](q)
+	return stagesOf(q, arrayTally[[8]cell]())
 }
 
-func stagesOf[C cells](q *query) []mr.Stage {
-	job := &mr.Job[[]byte, tally[C]]{
-		Name: "group", Key: codec.Bytes, Value: tallyCodec[C]{}, GroupBy: q.keys,
-		Frame: q.table.Frame, Combine: combine[C], Header: q.header,
-		Map: func(in *mr.Input, out *mr.Emitter[[]byte, tally[C]]) error {
-			mapRows(q, in, out)
+func stagesOf[T any](q *query, tally tallyType[T]) []mr.Stage {
+	job := &mr.Job[[]byte, T]{
+		Name: "group", Key: codec.Bytes, Value: tally.codec, GroupBy: q.keys,
+		Frame: q.table.Frame, Combine: tally.combine, Header: q.header,
+		Map: func(in *mr.Input, out *mr.Emitter[[]byte, T]) error {
+			mapRows(q, tally, in, out)
 			return nil
 		},
 	}
 	if q.top == 0 {
-		job.Reduce = func(groups *mr.Groups[[]byte, tally[C]], out *mr.Output) error {
+		job.Reduce = func(groups *mr.Groups[[]byte, T], out *mr.Output) error {
 			rows := q.newRowWriter(out)
-			return reduce(q, groups, func(group []byte, r *reducer) error { return rows.write(group, r.results()) })
+			return reduce(q, tally, groups, func(group []byte, r *reducer) error { return rows.write(group, r.results()) })
 		}
 		return []mr.Stage{job.Stage()}
 	}
 	rank := q.ranking()
-	job.Reduce = func(groups *mr.Groups[[]byte, tally[C]], out *mr.Output) error {
-		return reduce(q, groups, newRanker(rank.Emitter(out)))
+	job.Reduce = func(groups *mr.Groups[[]byte, T], out *mr.Output) error {
+		return reduce(q, tally, groups, newRanker(rank.Emitter(out)))
 	}
 	return []mr.Stage{job.Stage(), rank.Stage()}
 }

@@ -12,7 +12,6 @@ import (
 // A reducer works out the aggregates of one group after another.
 type reducer struct {
 	*query
-	rows        uint64
 	gathered    []gathered // for each measure
 	percentiles []pick     // for each aggregate
 
@@ -27,6 +26,7 @@ type gathered struct {
 	cell     cell
 	listed   uint64 // how many values have been listed so far
 	distinct uint64
+	gaps     uint64 // rows without a value
 	value    []byte // the last of them, or the first for the least
 	total    total  // their sum
 }
@@ -37,29 +37,30 @@ type pick struct {
 }
 
 // reduce calls done for each group, once the reducer has read it.
-func reduce[C cells](q *query, groups *mr.Groups[[]byte, tally[C]], done func(group []byte, r *reducer) error) error {
+func reduce[T any](q *query, tally tallyType[T], groups *mr.Groups[[]byte, T], done func(group []byte, r *reducer) error) error {
 	r := &reducer{query: q, gathered: make([]gathered, len(q.measures)), percentiles: make([]pick, len(q.aggregates))}
 	r.printer.Zone = q.table.Zone
+	cells := make([]cell, tally.size)
 	for firstKey, records := range groups.All() {
 		group := firstKey[:q.keys.PartLen(firstKey)]
 		r.reset()
 		for key, t := range records.Pairs() {
+			tally.unpack(cells, t)
 			lane := 0
-			if rest := key[len(group):]; len(rest) == 0 {
-				r.rows += t.rows
-			} else {
+			if rest := key[len(group):]; len(rest) > 0 {
 				size := codec.Uint64.PartLen(rest)
 				n, err := codec.Uint64.DecodePart(rest[:size], nil)
 				if err != nil {
 					return err
 				}
 				if lane = int(n); lane >= q.cells {
-					r.meet(lane-q.cells, rest[size:], t.rows)
+					r.meet(lane-q.cells, rest[size:], cells[0].count())
 					continue
 				}
 			}
-			for i := range min(len(t.cells), q.cells-lane) {
-				r.gathered[lane+i].cell.merge(&t.cells[i])
+			for i := range min(len(cells), q.cells-lane) {
+				g := &r.gathered[lane+i]
+				g.cell = merge(g.cell, cells[i])
 			}
 		}
 		if err := done(group, r); err != nil {
@@ -70,10 +71,9 @@ func reduce[C cells](q *query, groups *mr.Groups[[]byte, tally[C]], done func(gr
 }
 
 func (r *reducer) reset() {
-	r.rows = 0
 	for i := range r.gathered {
 		g := &r.gathered[i]
-		g.cell, g.listed, g.distinct, g.value = cell{}, 0, 0, g.value[:0]
+		g.cell, g.listed, g.distinct, g.gaps, g.value = cell{}, 0, 0, 0, g.value[:0]
 		g.total.reset()
 	}
 }
@@ -82,6 +82,10 @@ func (r *reducer) reset() {
 // same one may come again.
 func (r *reducer) meet(measure int, value []byte, times uint64) {
 	g := &r.gathered[measure]
+	if len(value) == 0 {
+		g.gaps += times
+		return
+	}
 	switch r.measures[measure].method {
 	case summed:
 		g.total.addDecimal(r.printer.Number(value), times)
@@ -149,12 +153,11 @@ func (r *reducer) chosenValue(i int) (value []byte, chooses bool) {
 // appendNumber appends the result of an aggregate that calculates, or nothing if
 // it met no value.
 func (r *reducer) appendNumber(dst []byte, a *aggregate) []byte {
-	if a.function == count {
-		return strconv.AppendUint(dst, r.rows, 10)
-	}
 	g := &r.gathered[a.measure]
 	n := g.cell.count()
 	switch {
+	case a.function == count:
+		return strconv.AppendUint(dst, n+g.gaps, 10)
 	case a.function == distinct && g.distinct > 0:
 		return strconv.AppendUint(dst, g.distinct, 10)
 	case n == 0:

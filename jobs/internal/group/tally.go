@@ -7,51 +7,88 @@ import (
 	"github.com/mrbatch/mrbatch/codec"
 )
 
-// cells are the sizes that a tally comes in.
-type cells interface {
-	[0]cell | [1]cell | [2]cell | [4]cell | [8]cell
+// A tallyType is one size of T, the value of a record: a few cells, with no
+// pointer, so that the engine keeps it decoded. The hash table is as fast as T is
+// small, and fastest when it stays in registers, as up to four words do.
+type tallyType[T any] struct {
+	size    int // in cells
+	codec   codec.Value[T]
+	combine func(a, b T) T
+	pack    func(cells []cell) T
+	unpack  func(cells []cell, t T)
 }
 
-// A tally is a record's value. It holds no pointer, so the engine keeps it decoded.
-type tally[C cells] struct {
-	cells C
-	rows  uint64
-}
-
-func combine[C cells](a, b tally[C]) tally[C] {
-	a.rows += b.rows
-	for i := range len(a.cells) {
-		a.cells[i].merge(&b.cells[i])
+// countTally is one cell that only counts.
+func countTally() tallyType[uint64] {
+	return tallyType[uint64]{
+		size: 1, codec: codec.Uvarint,
+		combine: func(a, b uint64) uint64 { return a + b },
+		pack:    func(cells []cell) uint64 { return cells[0].count() },
+		unpack:  func(cells []cell, n uint64) { cells[0] = cell{head: noValues | n} },
 	}
-	return a
 }
 
-// tallyCodec writes the rows, and then the cells up to the last that is in use.
-type tallyCodec[C cells] struct{}
-
-var errBadTally = errors.New("not a tally")
-
-func (tallyCodec[C]) Append(dst []byte, t tally[C]) []byte {
-	dst = binary.AppendUvarint(dst, t.rows)
-	end := len(dst)
-	for i := range len(t.cells) {
-		if dst = t.cells[i].encode(dst); t.cells[i].head != 0 {
-			end = len(dst)
-		}
+func cellTally() tallyType[cell] {
+	return tallyType[cell]{
+		size: 1, codec: cellCodec{}, combine: merge,
+		pack:   func(cells []cell) cell { return cells[0] },
+		unpack: func(cells []cell, c cell) { cells[0] = c },
 	}
-	return dst[:end]
 }
 
-func (tallyCodec[C]) Decode(src []byte, _ *codec.Scratch) (t tally[C], err error) {
+type cellArray interface {
+	[2]cell | [4]cell | [8]cell
+}
+
+func arrayTally[A cellArray]() tallyType[A] {
+	var empty A
+	return tallyType[A]{
+		size: len(empty), codec: arrayCodec[A]{},
+		combine: func(a, b A) A {
+			for i := range len(a) {
+				a[i] = merge(a[i], b[i])
+			}
+			return a
+		},
+		pack: func(cells []cell) A { return A(cells) },
+		unpack: func(cells []cell, a A) {
+			for i := range len(a) {
+				cells[i] = a[i]
+			}
+		},
+	}
+}
+
+type cellCodec struct{}
+
+func (cellCodec) Append(dst []byte, c cell) []byte { return c.encode(dst) }
+
+func (cellCodec) Decode(src []byte, _ *codec.Scratch) (cell, error) {
 	r := reader{rest: src}
-	t.rows = r.uvarint()
-	for i := 0; i < len(t.cells) && len(r.rest) > 0; i++ {
-		t.cells[i].decode(&r)
+	c := r.cell()
+	return c, r.finish()
+}
+
+// arrayCodec leaves off the empty cells at the end.
+type arrayCodec[A cellArray] struct{}
+
+func (arrayCodec[A]) Append(dst []byte, a A) []byte {
+	used := len(a)
+	for used > 0 && a[used-1].head == 0 {
+		used--
 	}
-	if r.failed || len(r.rest) > 0 {
-		return t, errBadTally
+	for i := range used {
+		dst = a[i].encode(dst)
 	}
-	return t, nil
+	return dst
+}
+
+func (arrayCodec[A]) Decode(src []byte, _ *codec.Scratch) (a A, err error) {
+	r := reader{rest: src}
+	for i := 0; i < len(a) && len(r.rest) > 0; i++ {
+		a[i] = r.cell()
+	}
+	return a, r.finish()
 }
 
 // Flags beside the method of an encoded sum, for the parts that most sums lack.
@@ -64,7 +101,7 @@ const (
 	millionth = limbBase / 1_000_000
 )
 
-func (c *cell) encode(dst []byte) []byte {
+func (c cell) encode(dst []byte) []byte {
 	first := len(dst)
 	switch dst = append(dst, byte(c.method())); c.method() {
 	case least, greatest:
@@ -86,16 +123,16 @@ func (c *cell) encode(dst []byte) []byte {
 	return dst
 }
 
-func (c *cell) decode(r *reader) {
+func (r *reader) cell() (c cell) {
 	flags := r.uvarint()
 	switch method := method(flags & methodMask); method {
 	case least, greatest:
 		length := r.uvarint()
 		if r.failed = r.failed || length > uint64(min(len(r.rest), longestValue)); !r.failed {
-			*c, r.rest = extremeCell(method, r.rest[:length]), r.rest[length:]
+			c, r.rest = extremeCell(method, r.rest[:length]), r.rest[length:]
 		}
 	case summed:
-		c.head = uint64(summed)<<methodShift | r.uvarint()&countMask
+		c.head = noValues | r.uvarint()&countMask
 		zigzag := r.uvarint()
 		c.low = zigzag>>1 ^ -(zigzag & 1)
 		if c.high = signOf(c.low); flags&hasHigh != 0 {
@@ -107,6 +144,7 @@ func (c *cell) decode(r *reader) {
 			c.fraction = r.uvarint() * millionth
 		}
 	}
+	return c
 }
 
 // signOf is the high word of a 128-bit number that fits in its low one.
@@ -121,4 +159,11 @@ func (r *reader) uvarint() uint64 {
 	v, n := binary.Uvarint(r.rest)
 	r.rest, r.failed = r.rest[max(n, 0):], r.failed || n <= 0
 	return v
+}
+
+func (r *reader) finish() error {
+	if r.failed || len(r.rest) > 0 {
+		return errors.New("not a tally")
+	}
+	return nil
 }

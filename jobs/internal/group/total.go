@@ -70,7 +70,7 @@ func (t *total) add(negative bool, place int, high, low uint64) {
 func (t *total) addCell(c cell) {
 	negative := int64(c.high) < 0
 	if negative {
-		c.negate()
+		c = c.negated()
 	}
 	t.add(negative, -1, 0, c.fraction)
 	t.add(negative, 0, c.high, c.low)

@@ -109,10 +109,22 @@ func (f *File) Write(p []byte) (int, error) {
 	return n, Cause(err)
 }
 
+// WriteAt implements io.WriterAt.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) {
+	if err := f.hook(OpWrite, f.name, p); err != nil {
+		return 0, err
+	}
+	n, err := f.os.WriteAt(p, offset)
+	return n, Cause(err)
+}
+
 // Sync waits until the file is on stable storage.
 func (f *File) Sync() error {
 	if err := f.hook(OpSync, f.name, nil); err != nil {
 		return err
+	}
+	if err := writeBack(f.os); err != nil {
+		return Cause(err)
 	}
 	return Cause(f.os.Sync())
 }

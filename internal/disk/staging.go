@@ -70,6 +70,9 @@ func (s *Staging) Mkdir() error {
 func (s *Staging) Create(name string) (*File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.lock == nil { // the directory may be another run's by now
+		return nil, fs.ErrClosed
+	}
 	path := filepath.Join(s.fresh(), name)
 	f, err := open(s.hook, OpCreate, path, func() (*os.File, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

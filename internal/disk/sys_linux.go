@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"errors"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -11,6 +12,33 @@ func createNameless(dir string) (*os.File, error) {
 		return f, nil
 	}
 	return createUnlinked(dir) // NFS, among others, lacks O_TMPFILE
+}
+
+// writeBack does the bulk of a sync in short steps. No signal interrupts
+// fsync, so a process cannot end while that writes gigabytes.
+func writeBack(f *os.File) error {
+	const step = 16 << 20
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	conn, err := f.SyscallConn()
+	for at := int64(0); err == nil && at+step < info.Size(); at += step {
+		var failed error
+		err = conn.Control(func(fd uintptr) {
+			// The disk always has the next step to go on with.
+			if failed = unix.SyncFileRange(int(fd), at, 2*step, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
+				failed = unix.SyncFileRange(int(fd), at, step, unix.SYNC_FILE_RANGE_WAIT_AFTER)
+			}
+		})
+		// A failed write is reported only once, so fsync would not repeat it.
+		if errors.Is(failed, unix.ENOSYS) || errors.Is(failed, unix.EPERM) || errors.Is(failed, unix.EOPNOTSUPP) {
+			return nil
+		} else if failed != nil {
+			return failed
+		}
+	}
+	return err
 }
 
 func punch(f *os.File, offset, length int64) {

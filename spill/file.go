@@ -53,7 +53,7 @@ func (f *File) describe(err error) error {
 type Run struct {
 	file       *File
 	start, end int64
-	indexPages []int64
+	firstPage  int64 // of the index, or 0 if there is none
 	records    int64
 	bytes      int64
 	largest    int // the largest block, uncompressed

@@ -12,7 +12,9 @@
 //     02 02 74 6f 62 65: two varint lengths, the key, the value. A record
 //     larger than a block gets a raw block to itself;
 //   - a page of the index, between the blocks that it describes. Each [Mark]
-//     in it is a record too. Memory keeps only the pages' offsets;
+//     in it is a record too;
+//   - a link, which follows each page with the offset of the next, filled in
+//     once that is known. So memory keeps one offset, however long the run;
 //   - the footer, which ends the run with its record count, so that a run that
 //     was cut off never reads as a short one.
 //
@@ -32,6 +34,9 @@ const (
 	kindSnappy = 2
 	kindIndex  = 3
 	kindFooter = 4
+	kindLink   = 5
+
+	linkSize = 8
 
 	indexPageSize = 4 << 10
 	maxMarkSize   = MaxMarkKey + 4*binary.MaxVarintLen64

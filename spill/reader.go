@@ -106,30 +106,36 @@ type Mark struct {
 
 // Index reads a run's marks in order, through a buffer of 4 KiB.
 type Index struct {
-	run   *Run
-	pages []int64
-	buf   []byte
-	rest  []byte
+	run  *Run
+	page int64 // the next, or 0 after the last
+	buf  []byte
+	rest []byte
+	link [linkSize + headerSize]byte
 }
 
 // Index starts at the run's first mark.
-func (r *Run) Index() *Index { return &Index{run: r, pages: r.indexPages} }
+func (r *Run) Index() *Index { return &Index{run: r, page: r.firstPage} }
 
 // Next returns a mark whose key is valid until the next call, or [io.EOF].
 func (x *Index) Next() (Mark, error) {
 	if len(x.rest) == 0 {
-		if len(x.pages) == 0 {
+		if x.page == 0 {
 			return Mark{}, io.EOF
 		}
 		if x.buf == nil {
 			x.buf = make([]byte, indexPageSize+headerSize)
 		}
-		reader := Reader{run: x.run, buf: x.buf, offset: x.pages[0]}
+		reader := Reader{run: x.run, buf: x.buf, offset: x.page}
 		var err error
 		if _, x.rest, err = reader.read(); err != nil {
 			return Mark{}, err
 		}
-		x.pages = x.pages[1:]
+		reader.buf = x.link[:]
+		_, link, err := reader.read()
+		if err != nil {
+			return Mark{}, err
+		}
+		x.page = int64(binary.LittleEndian.Uint64(link))
 	}
 	key, value, end := CutRecord(x.rest)
 	position, n := binary.Uvarint(x.rest[value:])

@@ -97,15 +97,19 @@ func TestRunsReadBackFromAnyMark(t *testing.T) {
 }
 
 func checkMarks(t *rapid.T, run *spill.Run, list []record) {
-	next := 0
+	next, last := 0, int64(0)
 	for index := run.Index(); ; {
 		mark, err := index.Next()
 		if errors.Is(err, io.EOF) {
+			if block, _ := read(run, last, 1); len(list) > 0 && !slices.Contains(block, list[len(list)-1]) {
+				t.Fatalf("the index ends at record %d of %d", next, len(list))
+			}
 			return
 		} else if err != nil {
 			t.Fatal(err)
 		}
 		var size int64
+		last = mark.Position
 		for ; list[next].key[:8] != string(mark.Key[:8]); next++ {
 			size += int64(spill.RecordSize([]byte(list[next].key), []byte(list[next].value)))
 		}

@@ -25,6 +25,7 @@ type writer struct {
 
 	run       Run
 	index     []byte
+	link      int64 // where the last index page's link is
 	markEvery int64
 	nextMark  int64 // in run.bytes
 	lastMark  int64
@@ -32,7 +33,7 @@ type writer struct {
 }
 
 func (w *writer) init(blockSize int) {
-	w.out = make([]byte, 0, (blocksPerWrite+1)*(blockSize+headerSize)+indexPageSize+4*headerSize)
+	w.out = make([]byte, 0, (blocksPerWrite+1)*(blockSize+headerSize)+indexPageSize+linkSize+5*headerSize)
 	w.index = make([]byte, 0, indexPageSize)
 	w.compressed = make([]byte, s2.MaxEncodedLen(blockSize))
 	w.block, w.markEvery = -1, math.MaxInt32
@@ -116,10 +117,29 @@ func (f *File) closeBlock() {
 }
 
 func (f *File) closeIndexPage() {
-	if len(f.index) > 0 {
-		f.run.indexPages = append(f.run.indexPages, f.written+int64(len(f.out)))
-		f.appendBlock(kindIndex, f.index)
-		f.index = f.index[:0]
+	if len(f.index) == 0 {
+		return
+	}
+	if page := f.written + int64(len(f.out)); f.run.firstPage == 0 {
+		f.run.firstPage = page
+	} else {
+		f.fillLink(page)
+	}
+	f.appendBlock(kindIndex, f.index)
+	f.index, f.link = f.index[:0], f.written+int64(len(f.out))
+	f.appendBlock(kindLink, make([]byte, linkSize))
+}
+
+func (f *File) fillLink(page int64) {
+	block := make([]byte, headerSize+linkSize)
+	binary.LittleEndian.PutUint64(block[headerSize:], uint64(page))
+	putHeader(block, xxhash.Sum64(block[headerSize:]), f.link, linkSize, kindLink)
+	if f.link >= f.written {
+		copy(f.out[f.link-f.written:], block)
+	} else if f.err == nil {
+		if _, err := f.disk.WriteAt(block, f.link); err != nil {
+			f.err = f.describe(err)
+		}
 	}
 }
 

@@ -79,7 +79,8 @@ type Config struct {
 
 	// Warn receives each warning once, as one line.
 	Warn func(message string)
-	// Planned is told how the memory was divided, before the work starts.
+	// Planned is told how the memory was divided, before the work starts. It is
+	// told again if a merge of very long records takes from the heap's share.
 	Planned func(Plan)
 	// Progress is called about ten times a second.
 	Progress func(Progress)

@@ -27,7 +27,7 @@ func (p *piece) Coordinate() (_ remote.Coordinator[Stats], err error) {
 	if err := p.prepare(p.ledger); err != nil {
 		return nil, err
 	}
-	c := &coordinator{piece: p, input: remote.Input{Decoder: p.files.decoder}, framings: map[int]Framing{}}
+	c := &coordinator{piece: p, input: remote.Input{Decoders: p.files.decoders}, framings: map[int]Framing{}}
 	err = p.unrecorded(func(*ledger) error {
 		return p.frameFiles(len(p.files.entries), p.stages[0].frame, func(s *source) {
 			c.framings[s.Index] = s.framing

@@ -97,7 +97,7 @@ func (d *dealer) next(w *worker) (in *Input, err error) {
 	}
 	switch {
 	case d.shared != nil:
-		in.text, in.holdsDealer, in.quota = d.shared, true, d.streamQuota()
+		in.text, in.shared, in.holdsDealer, in.quota = d.shared, true, true, d.streamQuota()
 		in.start = d.shared.offset
 	case s.raw == nil:
 		in.text, in.end = newText(s.stream, s.framing, w.carry), max(s.Size, 0)

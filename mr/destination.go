@@ -46,6 +46,10 @@ func (r *run) openDestination() (*destination, error) {
 	r.meter.update(func(s *Stats) { s.PartBytes = make([]int64, cfg.Reducers) })
 	if cfg.OutputFormat != nil {
 		r.demands.encoder = outputFormatMemory
+		if cfg.Reducers > 1 || cfg.OutputDir != "" && r.stages[0].taskPart != nil {
+			r.demands.encoder = 0
+			r.demands.perWorker += outputFormatMemory // each may be writing another part
+		}
 	}
 	switch {
 	case cfg.Output != "":

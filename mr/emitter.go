@@ -29,6 +29,7 @@ type Emitter[K, V any] struct {
 	job   *Job[K, V]
 	run   *run
 	parts int
+	rank  int
 	_     [64]byte // keeps the next emitter off this one's cache lines
 }
 
@@ -89,13 +90,14 @@ func (e *Emitter[K, V]) partitionedKey(key K, value V) []byte {
 	return e.key
 }
 
-func (e *Emitter[K, V]) beginTask(index int)    { e.writer.SetRank(index) }
+func (e *Emitter[K, V]) beginTask(index int)    { e.rank = index; e.writer.SetRank(index) }
 func (e *Emitter[K, V]) runMap(in *Input) error { return e.job.Map(in, e) }
 
 func (e *Emitter[K, V]) endTask() int64 {
 	emitted := e.emitted
 	e.emitted = 0
 	e.key, e.value = shortScratch(e.key), shortScratch(e.value)
+	e.writer.SetRank(e.rank) // which drops its own long buffers
 	return emitted
 }
 

@@ -32,7 +32,7 @@ type Input struct {
 	textStart, chunkStart    int64 // in the decoded file
 	stateAtStart, stateAtEnd chan int
 	quota                    int64 // of text still to be taken
-	holdsDealer              bool
+	shared, holdsDealer      bool  // the text is the dealer's stream, and the task is still reading it
 	endsMidFile              bool
 	exhausted                bool
 
@@ -175,6 +175,9 @@ func (in *Input) nextChunk() bool {
 	if size := int64(len(chunk)); size > plan.longRecord+int64(plan.chunk) {
 		in.run.longest.Store(max(in.run.longest.Load(), size)) // only the oldest task gets here
 	}
+	if len(chunk) > max(int(plan.MaxRecord/4), 2*plan.chunk) {
+		in.run.heap.sawLong.Store(true)
+	}
 	in.chunk, in.chunkLines = chunk, int64(bytes.Count(chunk, newline))
 	if ended && !in.endsMidFile && chunk[len(chunk)-1] != '\n' {
 		in.chunkLines++
@@ -184,6 +187,8 @@ func (in *Input) nextChunk() bool {
 
 func (in *Input) releaseDealer() {
 	if in.holdsDealer {
+		// The next file must find the decompressor free, however slow this task is.
+		in.source.release()
 		in.holdsDealer, in.text = false, nil
 		in.dealer.mu.Unlock()
 	}
@@ -217,6 +222,7 @@ func (in *Input) perform(task func(*Input) error) (err error) {
 	if err := in.flushRejects(); err != nil {
 		return err
 	}
+	in.run.collectLongCopies()
 	done, bad := in.tally, in.dealer.ledger
 	return in.turn.Done(func() error { bad.retire(&done); return nil })
 }
@@ -230,7 +236,9 @@ func (in *Input) release() {
 	if in.closer != nil {
 		in.closer.Close()
 	}
-	in.source.release()
+	if !in.shared {
+		in.source.release()
+	}
 }
 
 func (in *Input) describePanic(err error) error {

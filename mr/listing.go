@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -28,17 +29,20 @@ const (
 	stdinName   = "-"
 	unknownSize = -1
 	maxDepth    = 100
+	listedSize  = int(unsafe.Sizeof(listed{}))
 )
 
 // listing is the files of an input. It is packed, as there may be millions.
 type listing struct {
-	entries []listed
-	folders []folder
-	names   []byte
-	bytes   int64
-	piped   bool
-	decoder int64 // the most memory that decompressing one takes
-	stdin   *io.SectionReader
+	entries  []listed
+	folders  []folder
+	paths    []string // as they were given
+	names    []byte
+	prefixes int // bytes in those of the folders
+	bytes    int64
+	piped    bool
+	decoders compressed.Needs
+	stdin    *io.SectionReader
 }
 
 type listed struct {
@@ -47,7 +51,10 @@ type listed struct {
 	folderID uint32
 }
 
-// folder is what the files of one directory, or a file given by name, have in common.
+// givenByName as a listed's name makes its folderID an index of paths.
+const givenByName = math.MaxUint32
+
+// folder is what the files of one directory have in common.
 type folder struct {
 	prefix string
 	arg    int
@@ -60,20 +67,23 @@ func (l *listing) base(e listed) []byte {
 
 func (l *listing) name(index int) string {
 	e := l.entries[index]
+	if e.name == givenByName {
+		return l.paths[e.folderID]
+	}
 	return l.folders[e.folderID].prefix + string(l.base(e))
 }
 
 func (l *listing) file(index int) File {
 	e := l.entries[index]
-	return File{Name: l.name(index), Index: index, Arg: l.folders[e.folderID].arg, Size: e.size}
+	arg := int(e.folderID)
+	if e.name != givenByName {
+		arg = l.folders[arg].arg
+	}
+	return File{Name: l.name(index), Index: index, Arg: arg, Size: e.size}
 }
 
 func (l *listing) memory() int64 {
-	size := cap(l.names) + cap(l.entries)*int(unsafe.Sizeof(listed{})) + cap(l.folders)*int(unsafe.Sizeof(folder{}))
-	for _, f := range l.folders {
-		size += len(f.prefix)
-	}
-	return int64(size)
+	return int64(cap(l.names) + cap(l.entries)*listedSize + cap(l.folders)*int(unsafe.Sizeof(folder{})) + l.prefixes)
 }
 
 // knownTotal is 0 if any of the input is a pipe.
@@ -90,6 +100,9 @@ type lister struct {
 	run                *run
 	system             FileSystem
 	outputDir, rejects fs.FileInfo
+	// unlisted is the memory of the files that are only counted, once the list
+	// has outgrown its share.
+	unlisted int64
 }
 
 func (r *run) list(paths []string) (*listing, error) {
@@ -99,11 +112,17 @@ func (r *run) list(paths []string) (*listing, error) {
 	if len(paths) == 0 {
 		paths = []string{stdinName}
 	}
+	l.paths, l.entries = paths, make([]listed, 0, len(paths))
 	for arg, path := range paths {
 		if err := l.addPath(arg, path); err != nil {
 			return nil, err
 		}
 	}
+	if l.unlisted > 0 {
+		// While it is built, the list may have half of the memory, and grows in steps.
+		return nil, &MemoryError{What: "the list of input files", Need: 2*r.cfg.Memory + 5*l.unlisted + l.decoders.Memory()}
+	}
+	l.names = bytes.Clone(l.names) // without its room to grow
 	return l.listing, nil
 }
 
@@ -134,11 +153,11 @@ func (l *lister) addPath(arg int, path string) (err error) {
 	if err := l.check(path, info); err != nil {
 		return err
 	}
-	return l.add(listed{size: sizeOf(info), folderID: l.addFolder(path, arg)}, path)
+	return l.add(listed{sizeOf(info), givenByName, uint32(arg)}, path)
 }
 
 func (l *lister) addFolder(prefix string, arg int) uint32 {
-	l.folders = append(l.folders, folder{prefix, arg})
+	l.folders, l.prefixes = append(l.folders, folder{prefix, arg}), l.prefixes+len(prefix)
 	return uint32(len(l.folders) - 1)
 }
 
@@ -166,7 +185,7 @@ func (l *lister) addStdin(arg int) error {
 			}
 		}
 	}
-	return l.add(listed{size: size, folderID: l.addFolder(stdinName, arg)}, stdinName)
+	return l.add(listed{size, givenByName, uint32(arg)}, stdinName)
 }
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
@@ -195,11 +214,11 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 			e.size = isDir
 		} else if err := l.check(prefix+name, info); err != nil {
 			return err
+		} else if l.unlisted > 0 || l.memory()+int64(cap(found)*listedSize) > l.run.cfg.Memory/2 {
+			l.unlisted += int64(len(name) + 1 + listedSize)
+			continue
 		}
 		l.names, found = append(append(l.names, name...), 0), append(found, e)
-		if size := int64(cap(l.names) + cap(found)*int(unsafe.Sizeof(e))); size > l.run.cfg.Memory/2 {
-			return &MemoryError{What: "the list of input files", Need: 4 * l.run.cfg.Memory}
-		}
 	}
 	slices.SortFunc(found, func(a, b listed) int { return bytes.Compare(l.base(a), l.base(b)) })
 	l.entries = slices.Grow(l.entries, len(found))
@@ -251,7 +270,7 @@ func (l *lister) add(e listed, path string) error {
 			return readError(path, err)
 		}
 	}
-	l.decoder = max(l.decoder, codec.ReaderMemory(start, l.run.cfg.Memory))
+	l.decoders.Add(codec, start, l.run.cfg.Memory)
 	l.entries = append(l.entries, e)
 	l.bytes += max(e.size, 0)
 	l.piped = l.piped || e.size == unknownSize

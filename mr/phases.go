@@ -175,7 +175,8 @@ func (r *run) merge(index int, sorter *sortmerge.Sorter, sliceBytes int64) (*sor
 	if r.stages[index].wholePartitions {
 		sliceBytes = 0
 	}
-	merge, err := sorter.Merge(sortmerge.MergeOptions{SliceBytes: sliceBytes, Workers: r.plan.reduceWorkers(r.longest.Load())})
+	r.lend(0) // the last stage's merge is over
+	merge, err := sorter.Merge(sortmerge.MergeOptions{SliceBytes: sliceBytes, Workers: r.plan.reduceWorkers(r.longest.Load()), Borrow: r.lend})
 	if err == nil {
 		r.meter.enter(index, r.stages[index].name, PhaseReduce, merge.Bytes())
 	}
@@ -188,6 +189,7 @@ func (r *run) reduceSlice(index int, w *worker, slice *sortmerge.Slice, out *Out
 	if err := r.stages[index].reduce(task, slice, out); err != nil {
 		return err
 	}
+	r.collectLongCopies()
 	r.meter.reducedBytes.Add(slice.Bytes)
 	return r.failure()
 }

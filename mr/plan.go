@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/mr/internal/compressed"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -21,6 +22,7 @@ type Plan struct {
 
 	chunk      int   // read at a time
 	longRecord int64 // beyond which a task must be the oldest
+	spool      int   // that a spool keeps in memory
 	sorting    int64 // for each stage's sorter while it takes records
 	merging    int64 // and while it merges
 	pool       int64 // for output that waits its turn
@@ -29,9 +31,9 @@ type Plan struct {
 
 const (
 	defaultMemory = 256 << 20
-	// copiesOfRecord is how often the heap may hold one record: as read, as the
-	// job's scratch, as an encoded key, and once more while one of these grows.
-	copiesOfRecord = 4
+	// copiesOfRecord is how often the heap may hold one record: as read, as a key
+	// and as a value, as the sorter adds to it, and while one of these grows.
+	copiesOfRecord = 5
 	// headroom is for garbage and for small things that nobody counts.
 	headroom = 1 << 20
 	// filesPerWorker are its input, two stages' spills and a spool.
@@ -45,10 +47,12 @@ type demands struct {
 	cfg       *Config
 	stages    []Stage
 	maxRecord int64
+	scales    bool  // maxRecord is the default, which grows with the memory
 	listing   int64 // the list of files
 	reserved  int64 // by jobs
 	perWorker int64 // by jobs, for each worker
-	decoder   int64 // the largest decompressor
+	files     int   // that jobs hold open, for each worker
+	decoder   int64 // the decompressors
 	encoder   int64 // one lane of the output's compressor
 	input     int64 // bytes in regular files
 }
@@ -57,7 +61,7 @@ type demands struct {
 func (d demands) plan(memory int64) (Plan, error) {
 	const filesBesides = 12
 	wanted := cmp.Or(d.cfg.Workers, runtime.GOMAXPROCS(0))
-	for workers := min(wanted, max((disk.MaxOpenFiles()-filesBesides)/filesPerWorker, 1)); workers > 0; workers-- {
+	for workers := min(wanted, max((disk.MaxOpenFiles()-filesBesides)/(filesPerWorker+d.files), 1)); workers > 0; workers-- {
 		if p, ok := d.divide(memory, workers); ok {
 			return p, nil
 		}
@@ -69,11 +73,15 @@ func (d demands) plan(memory int64) (Plan, error) {
 func (d demands) need(memory int64) int64 {
 	const mostMiB = 1 << 24
 	return int64(sort.Search(mostMiB, func(mib int) bool {
-		// The default limit on records grows with the memory, or with a cap somewhat above it.
-		larger := d
-		larger.maxRecord = max(d.maxRecord, defaultMaxRecord(int64(mib+32)<<20))
-		_, ok := larger.divide(int64(mib)<<20, 1)
-		return ok && int64(mib)<<20 > memory
+		larger, size := d, int64(mib)<<20
+		if d.scales {
+			larger.maxRecord = defaultMaxRecord(size)
+		}
+		if d.decoder > 0 {
+			larger.decoder += compressed.OrdinaryWindow(size) - compressed.OrdinaryWindow(memory)
+		}
+		_, ok := larger.divide(size, 1)
+		return ok && size > memory
 	})) << 20
 }
 
@@ -101,15 +109,20 @@ func (d demands) largest() string {
 func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	p := Plan{Memory: memory, Workers: workers, MaxRecord: d.maxRecord, chunk: 256 << 10}
 	n := int64(workers)
-	free := memory - d.listing - d.reserved - n*d.perWorker - headroom
+	free := memory - d.listing - d.reserved - n*d.perWorker - d.decoder - headroom
 
 	// Any worker may hold a record of a 32nd of its share. A longer one waits
 	// until its task is the oldest, so there is room for only one of those.
-	if free/n < 16<<20 {
+	share := (free - copiesOfRecord*d.maxRecord) / n
+	if share < 16<<20 {
 		p.chunk = 64 << 10
 	}
-	p.longRecord = min(max(free/n/32, int64(p.chunk)), max(d.maxRecord, int64(p.chunk)))
-	free -= n*p.workerHeap() + d.decoder
+	p.longRecord = max(min(share/32, d.maxRecord), int64(p.chunk))
+	p.spool = int(min(p.longRecord, 4<<20))
+	if workers == 1 { // whose task is always the oldest
+		p.longRecord = max(p.longRecord, d.maxRecord)
+	}
+	free -= n * p.workerHeap()
 	if d.maxRecord > p.longRecord {
 		free -= copiesOfRecord * d.maxRecord
 	}
@@ -141,10 +154,7 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 		p.sorting, p.merging = free/2, free/2
 	}
 	// Spills that are all tiny are slower than fewer workers.
-	least := int64(sortmerge.MinMemory)
-	if workers > 1 {
-		least *= 2
-	}
+	least := sortmerge.MinMemory * min(n+1, 4) / 2
 	return p, min(p.sorting, p.merging) >= n*least && p.sorting >= d.cfg.SortBuffer*16/15+n*sortmerge.MinMemory/2
 }
 

@@ -47,7 +47,7 @@ func (p *piece) Stages() []remote.Stage {
 // resume brings the jobs into the state that they would have in a whole run,
 // once so many files are framed. The coordinator has reported what that finds.
 func (p *piece) resume(task remote.Task, framed int) (err error) {
-	p.files = &listing{names: []byte{0}, decoder: task.Input.Decoder}
+	p.files = &listing{names: []byte{0}, decoders: task.Input.Decoders}
 	for i, file := range task.Input.Files {
 		p.files.folders = append(p.files.folders, folder{file.Name, file.Arg})
 		p.files.entries = append(p.files.entries, listed{size: file.Size, folderID: uint32(i)})
@@ -202,7 +202,7 @@ func (p *piece) routedSorter(stage int, route remote.Route) (*sortmerge.Sorter, 
 }
 
 func (p *piece) drain(stage int, sorter *sortmerge.Sorter, to remote.Sink) error {
-	merge, err := sorter.Merge(sortmerge.MergeOptions{})
+	merge, err := sorter.Merge(sortmerge.MergeOptions{Borrow: p.lend})
 	if err != nil {
 		return err
 	}

@@ -54,6 +54,7 @@ type run struct {
 	workers  []*worker
 	sawText  atomic.Bool // the input is not empty
 	longest  atomic.Int64
+	heap     heap
 	decoders decoders
 
 	// Set only in one piece of a job on a cluster:
@@ -79,6 +80,7 @@ type worker struct {
 
 func newRun(ctx context.Context, cfg Config, stages []Stage) *run {
 	cfg.Memory = cmp.Or(cfg.Memory, defaultMemory)
+	scales := cfg.MaxRecord == 0
 	cfg.MaxRecord = cmp.Or(cfg.MaxRecord, defaultMaxRecord(cfg.Memory))
 	cfg.Reducers = max(cfg.Reducers, 1)
 	r := &run{cfg: cfg, stages: stages, warned: map[string]bool{}}
@@ -86,7 +88,7 @@ func newRun(ctx context.Context, cfg Config, stages []Stage) *run {
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	r.meter.start, r.meter.stats.Counters = time.Now(), map[string]int64{}
 	r.meter.enter(0, stages[0].name, PhaseSetup, 0)
-	r.demands = demands{cfg: &r.cfg, stages: stages, maxRecord: cfg.MaxRecord}
+	r.demands = demands{cfg: &r.cfg, stages: stages, maxRecord: cfg.MaxRecord, scales: scales}
 	return r
 }
 
@@ -231,7 +233,7 @@ func (r *run) commit(bad *ledger, out *destination) error {
 
 // prepare sets the jobs up, and divides the memory that they leave.
 func (r *run) prepare(bad *ledger) (err error) {
-	r.demands.listing, r.demands.input, r.demands.decoder = r.files.memory(), r.files.bytes, r.files.decoder
+	r.demands.listing, r.demands.input, r.demands.decoder = r.files.memory(), r.files.bytes, r.files.decoders.Memory()
 	for _, stage := range r.stages {
 		if stage.setup == nil {
 			continue
@@ -244,9 +246,7 @@ func (r *run) prepare(bad *ledger) (err error) {
 		return err
 	}
 	r.meter.update(func(s *Stats) { s.Plan = r.plan })
-	if r.cfg.Planned != nil {
-		r.callback(func() { r.cfg.Planned(r.plan) })
-	}
+	r.announce(r.plan)
 	for i := range r.plan.Workers {
 		r.workers = append(r.workers, &worker{index: i})
 	}

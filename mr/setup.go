@@ -42,6 +42,10 @@ func (s *Setup) ReservePerWorker(bytes int64) error {
 	return err
 }
 
+// ReserveFilesPerWorker tells how many descriptors every running task opens
+// itself. When the process may not have so many, fewer tasks run at once.
+func (s *Setup) ReserveFilesPerWorker(count int) { s.run.demands.files += count }
+
 // Split is the stretch of a file that one map task reads.
 type Split struct {
 	File          File
@@ -96,7 +100,7 @@ func (s *Setup) Read(paths []string, frame FrameFunc, read func(in *Input) error
 	if err != nil {
 		return err
 	}
-	r.demands.decoder = max(r.demands.decoder, files.decoder)
+	r.demands.decoder = max(r.demands.decoder, files.decoders.Memory())
 	plan, ok := r.demands.divide(r.cfg.Memory, 1)
 	if !ok {
 		_, err := r.demands.plan(r.cfg.Memory)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -60,24 +61,27 @@ func lookUpEncoding(name string) (encoding.Encoding, error) {
 // decoders keeps decompressors from file to file.
 type decoders struct {
 	mu   sync.Mutex
-	idle []*compressed.Reader
+	idle map[compressed.Codec][]*compressed.Reader
 }
 
-func (d *decoders) take() *compressed.Reader {
+func (d *decoders) take(codec compressed.Codec) *compressed.Reader {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if n := len(d.idle); n > 0 {
-		reader := d.idle[n-1]
-		d.idle = d.idle[:n-1]
-		return reader
+	idle := d.idle[codec]
+	if len(idle) == 0 {
+		return &compressed.Reader{}
 	}
-	return &compressed.Reader{}
+	d.idle[codec] = idle[:len(idle)-1]
+	return idle[len(idle)-1]
 }
 
-func (d *decoders) give(reader *compressed.Reader) {
+func (d *decoders) give(codec compressed.Codec, reader *compressed.Reader) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.idle = append(d.idle, reader)
+	if d.idle == nil {
+		d.idle = map[compressed.Codec][]*compressed.Reader{}
+	}
+	d.idle[codec] = append(d.idle[codec], reader)
 }
 
 func (d *decoders) close() {
@@ -140,6 +144,10 @@ func (d *dealer) openRaw(s *source) (io.Reader, error) {
 		return stream, nil
 	case 0: // as the files in /proc claim to be
 		s.raw = nil
+		// One that has grown since it was listed may be this run's standard output.
+		if info, err := os.Stat(s.Name); err == nil && info.Size() > 0 {
+			return bytes.NewReader(nil), nil
+		}
 		return io.NewSectionReader(raw, 0, math.MaxInt64), nil
 	}
 	return &section{s.raw, 0, s.Size}, nil
@@ -150,9 +158,9 @@ func (d *dealer) decode(s *source, text io.Reader, buf []byte) (head []byte, err
 	r := d.run
 	codec, _ := compressed.ForReading(s.Name)
 	if codec != compressed.None {
-		decoder := r.decoders.take()
-		s.closers = append(s.closers, func() { r.decoders.give(decoder) })
-		s.raw, s.memory = nil, d.files.decoder
+		decoder := r.decoders.take(codec)
+		s.closers = append(s.closers, func() { r.decoders.give(codec, decoder) })
+		s.raw, s.memory = nil, d.files.decoders.Readers[codec]
 		if text, err = decoder.Reset(codec, text, s.memory); err != nil {
 			return nil, err
 		}

@@ -28,7 +28,7 @@ type Spool struct {
 
 // NewSpool returns an empty spool.
 func (t *Task) NewSpool() *Spool {
-	s := &Spool{task: t, limit: int(min(t.run.plan.longRecord, 4<<20))}
+	s := &Spool{task: t, limit: t.run.plan.spool}
 	t.spools = append(t.spools, s)
 	return s
 }

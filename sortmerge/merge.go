@@ -18,6 +18,10 @@ type MergeOptions struct {
 	SliceBytes int64
 	// Workers lowers the number of slices read at once from [Options.Workers].
 	Workers int
+	// Borrow, if set, is asked for memory beyond [Options.MergeMemory] when
+	// records are so long that no two runs fit. Each call names all that the
+	// merge will hold from then on, and reports whether it may.
+	Borrow func(bytes int64) bool
 }
 
 // Merge deals the sorted records out in slices.
@@ -48,7 +52,7 @@ func (s *Sorter) Merge(opts MergeOptions) (*Merge, error) {
 	for _, w := range s.writers {
 		runs = append(runs, w.runs...)
 	}
-	runs, workers, err := s.reduceRuns(runs, min(cmp.Or(opts.Workers, math.MaxInt), s.opts.Workers))
+	runs, workers, err := s.reduceRuns(runs, min(cmp.Or(opts.Workers, math.MaxInt), s.opts.Workers), opts.Borrow)
 	if err != nil {
 		return nil, err
 	}

@@ -102,7 +102,7 @@ func (w *Writer) rewrite(runs []run) (run, error) {
 
 // reduceRuns merges neighbours, in passes, until the rest can be read at once
 // by each of up to workers merges. It returns how many the memory allows.
-func (s *Sorter) reduceRuns(runs []run, workers int) ([]run, int, error) {
+func (s *Sorter) reduceRuns(runs []run, workers int, borrow func(int64) bool) ([]run, int, error) {
 	for {
 		free, largest := int(s.opts.MergeMemory)-s.opts.Workers*s.budget.fixed, 0
 		for _, r := range runs {
@@ -120,7 +120,8 @@ func (s *Sorter) reduceRuns(runs []run, workers int) ([]run, int, error) {
 			// No two neighbours fit. Runs in memory may be what is in the way.
 			i := slices.IndexFunc(runs, func(r run) bool { return r.resident() > 0 })
 			if i < 0 {
-				return nil, 0, &MemoryError{int64(2*largest - limit.memory)}
+				runs, err := s.mergeOnLoan(runs, limit, largest, borrow)
+				return runs, 1, err
 			}
 			var err error
 			if runs[i], err = s.writers[0].rewrite(runs[i : i+1]); err != nil {
@@ -133,6 +134,27 @@ func (s *Sorter) reduceRuns(runs []run, workers int) ([]run, int, error) {
 			return nil, 0, err
 		}
 	}
+}
+
+// mergeOnLoan leaves one run, so that the last merge keeps no more of the loan
+// than one long record takes.
+func (s *Sorter) mergeOnLoan(runs []run, limit fanIn, largest int, borrow func(int64) bool) (_ []run, err error) {
+	wider := fanIn{limit.runs, 2 * largest}
+	if missing := int64(wider.memory - limit.memory); borrow == nil || !borrow(missing) {
+		return nil, &MemoryError{missing}
+	}
+	for len(runs) > 1 {
+		var batches [][]run
+		for len(runs) > 0 {
+			n := wider.take(runs)
+			batches, runs = append(batches, runs[:n]), runs[n:]
+		}
+		if runs, err = s.mergeBatches(batches, 1); err != nil {
+			return nil, err
+		}
+	}
+	borrow(int64(max(largest-limit.memory, 0)))
+	return runs, nil
 }
 
 // planPass cuts runs into batches, merging no more of them than it takes to

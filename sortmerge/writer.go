@@ -229,7 +229,7 @@ func (w *Writer) Close() error {
 	if w.table != nil {
 		w.table.close(true)
 	}
-	w.closed = true
+	w.closed, w.key, w.value = true, nil, nil
 	resident := w.buffer.touched()
 	if w.reused {
 		resident = len(w.buffer.arena)

@@ -122,7 +122,7 @@ func (o *options) config(p *process, inputs []string) (mr.Config, budget, error)
 	cfg.RawSpills = o.spillCodec == "none"
 	cfg.Settings = settingsByName(o.settings)
 	cfg.FileSystems, cfg.InputFormats = p.plugins.fileSystems, p.plugins.inputFormats
-	if cfg.MaxRecord == 0 {
+	if memory.fixedMaxRecord = cfg.MaxRecord > 0; !memory.fixedMaxRecord {
 		cfg.MaxRecord = defaultMaxRecord(o.memory)
 	}
 	if cfg.TempDir == "" {

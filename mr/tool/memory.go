@@ -64,17 +64,27 @@ type budget struct {
 	args       int64 // as the kernel laid them out
 	heap       int64 // Go's memory that is not the engine's
 	processors int   // for GOMAXPROCS
+
+	fixedHeap      int64 // the part of heap that is the same under any cap
+	allProcessors  int
+	fixedMaxRecord bool // by the user, so that it does not grow with the cap
 }
 
 func newBudget(memoryCap, imageBytes int64, processors int, args []string, profile profileKind) budget {
-	b := budget{total: memoryCap, wholeImage: imageBytes, processors: min(processors, int(memoryCap/memoryPerProcessor))}
-	// Under a small cap the program keeps only the pages in use, which are well under two thirds of it.
-	b.image = min(imageBytes, max(memoryCap/8*3, imageBytes/3*2))
-	b.heap = runtimeBytes + int64(b.processors)*processorBytes + profile.memory
+	b := budget{wholeImage: imageBytes, allProcessors: processors, fixedHeap: runtimeBytes + profile.memory}
 	for _, arg := range args {
 		b.args += int64(len(arg)) + 9 // with its terminator and pointer
-		b.heap += 3 * 16              // a string in os.Args, in cobra's copy and in pflag's
+		b.fixedHeap += 3 * 16         // a string in os.Args, in cobra's copy and in pflag's
 	}
+	return b.resized(memoryCap)
+}
+
+// resized is the same process's budget under another cap.
+func (b budget) resized(memoryCap int64) budget {
+	b.total, b.processors = memoryCap, min(b.allProcessors, int(memoryCap/memoryPerProcessor))
+	// Under a small cap the program keeps only the pages in use, which are well under two thirds of it.
+	b.image = min(b.wholeImage, max(memoryCap/8*3, b.wholeImage/3*2))
+	b.heap = b.fixedHeap + int64(b.processors)*processorBytes
 	return b
 }
 
@@ -99,6 +109,16 @@ func (b budget) apply() (keepUp func()) {
 // limitHeap has the collector keep the engine's heap within engineHeap.
 func (b budget) limitHeap(engineHeap int64) { debug.SetMemoryLimit(b.heap + engineHeap) }
 
+// follow holds the heap to its share in the engine's plan.
+func (b budget) follow(plan mr.Plan) {
+	b.limitHeap(plan.HeapBytes)
+	// The collector would take its time to give back what the engine is about to map.
+	var held runtime.MemStats
+	if runtime.ReadMemStats(&held); int64(held.Sys-held.HeapReleased) > b.heap+plan.HeapBytes {
+		debug.FreeOSMemory()
+	}
+}
+
 // explain adds to an error for lack of memory the -S that would do.
 func (b budget) explain(err error) error {
 	var short *mr.MemoryError
@@ -106,8 +126,17 @@ func (b budget) explain(err error) error {
 		return err
 	}
 	// A larger cap also raises the default --max-record, and the engine keeps
-	// room for up to eight records of that size: a quarter of the cap.
-	need := short.Need + b.wholeImage + b.args + b.heap
-	need += min(need/3, 8*largestMaxRecord)
+	// room for five records of that size. The margin is for another command line.
+	const margin = mib / 2
+	need := (short.Need/mib + 1) * mib
+	for ; ; need += mib {
+		engine := b.resized(need).engine()
+		if !b.fixedMaxRecord {
+			engine -= 5 * (defaultMaxRecord(need) - defaultMaxRecord(b.total))
+		}
+		if need > b.total && engine >= short.Need+margin {
+			break
+		}
+	}
 	return fmt.Errorf("%w; use -S %s", err, flagSize(need))
 }

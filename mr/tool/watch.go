@@ -72,7 +72,7 @@ func (w *watcher) warn(message string) {
 	w.process.warn(message)
 }
 
-func (w *watcher) planned(plan mr.Plan) { w.memory.limitHeap(plan.HeapBytes) }
+func (w *watcher) planned(plan mr.Plan) { w.memory.follow(plan) }
 
 func (w *watcher) progress(now mr.Progress) {
 	step := terminal.Step{Phase: string(now.Phase), Done: now.Done, Total: now.Total}

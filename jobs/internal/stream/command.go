@@ -19,6 +19,10 @@ import (
 // the input on its way to one, and short lines from them.
 const commandMemory = script.Memory + 2*script.PieceSize + 4*shortLine
 
+// commandFiles is the descriptors that starting a script takes: both ends of
+// its three pipes and of one that reports a failed start, and the process.
+const commandFiles = 9
+
 // commands are a job's scripts, and what they have in common.
 type commands struct {
 	all            []*command

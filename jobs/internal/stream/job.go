@@ -225,11 +225,12 @@ func (j *job) setup(s *mr.Setup) error {
 	if j.combiner != nil {
 		memory += j.combinerMemory()
 	}
-	if j.cfg.OutputFormat != nil {
-		memory += encoderMemory
-	}
 	if j.aggregates {
 		memory += histogramMemory
+	}
+	s.ReserveFilesPerWorker(commandFiles)
+	if j.combiner != nil {
+		s.ReserveFilesPerWorker(commandFiles) // it can run while the mapper does
 	}
 	if err := s.ReservePerWorker(memory); err != nil {
 		return err

@@ -13,9 +13,6 @@ import (
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
 
-// encoderMemory is for the compressor of a part file, which each task may have open.
-const encoderMemory = 2 << 20
-
 // A sink writes the job's records, as one of Hadoop's output formats would.
 type sink struct {
 	separator []byte

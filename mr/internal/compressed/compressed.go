@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -29,6 +30,8 @@ const (
 	Zstd  Codec = ".zst"
 	Bzip2 Codec = ".bz2"
 )
+
+const zstdMagic = "\x28\xb5\x2f\xfd"
 
 // hadoop returns the codec of one of the extensions that Hadoop gives its output, or "".
 func (c Codec) hadoop() hadoopcodec.Codec {
@@ -76,7 +79,7 @@ func Looks(head []byte) Codec {
 	switch {
 	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
 		return Gzip
-	case bytes.HasPrefix(head, []byte("\x28\xb5\x2f\xfd")):
+	case bytes.HasPrefix(head, []byte(zstdMagic)):
 		return Zstd
 	case len(head) > 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
 		return Bzip2
@@ -84,44 +87,7 @@ func Looks(head []byte) Codec {
 	return None
 }
 
-// HeaderSize is how much of a file's start ReaderMemory wants.
-const HeaderSize = 64
-
-// zstdBesidesWindow is the decoder's history beyond its window, and its buffers.
-const zstdBesidesWindow = 2 << 20
-
-// ReaderMemory is what to set aside, out of a budget, for reading a file.
-func (c Codec) ReaderMemory(start []byte, budget int64) int64 {
-	switch c {
-	case Gzip:
-		return 256 << 10
-	case Bzip2:
-		return 4 << 20
-	case Zstd:
-		// Later frames may want more than the first, so a large budget allows any ordinary window.
-		window := min(max(budget/16, 1<<20), 8<<20)
-		var header zstd.Header
-		if header.Decode(start) == nil && header.Skippable && len(start) > header.HeaderSize+int(header.SkippableSize) {
-			start = start[header.HeaderSize+int(header.SkippableSize):]
-		}
-		if header.Decode(start) == nil {
-			wanted := header.WindowSize
-			if header.SingleSegment {
-				wanted = header.FrameContentSize
-			}
-			window = max(window, int64(min(wanted, 1<<40)))
-		} else {
-			window = max(window, 2<<20)
-		}
-		return window + zstdBesidesWindow
-	}
-	if c.hadoop() != "" {
-		return 768 << 10 // for Hadoop's chunks of 256 KiB
-	}
-	return 0
-}
-
-// Reader decompresses one file after another. The zero value is ready.
+// Reader decompresses one file of a codec after another. The zero value is ready.
 type Reader struct {
 	codec   Codec
 	current io.Reader
@@ -137,7 +103,7 @@ func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, er
 		r.buffer = bufio.NewReaderSize(nil, 64<<10)
 	}
 	r.buffer.Reset(file)
-	if codec != Zstd || memory != r.memory {
+	if memory != r.memory {
 		r.zstd = nil
 	}
 	r.codec, r.memory = codec, memory
@@ -175,9 +141,26 @@ func (r *Reader) resetZstd() (err error) {
 		if err != nil {
 			return err
 		}
+		if err := r.allocateWindow(); err != nil {
+			return err
+		}
 	}
 	r.current = r.zstd
 	return r.zstd.Reset(r.buffer)
+}
+
+// allocateWindow decodes an empty frame with the largest window allowed.
+// Otherwise each file with a larger window than the last would allocate
+// another, and the two would be in memory together.
+func (r *Reader) allocateWindow() error {
+	_, descriptor := roundWindow(r.memory - zstdBesidesWindow)
+	const lastEmptyBlock = "\x01\x00\x00"
+	frame := slices.Concat([]byte(zstdMagic), []byte{0, descriptor}, []byte(lastEmptyBlock))
+	if err := r.zstd.Reset(bytes.NewReader(frame)); err != nil {
+		return err
+	}
+	_, err := r.zstd.WriteTo(io.Discard)
+	return err
 }
 
 func (r *Reader) Read(p []byte) (int, error) {

@@ -11,6 +11,8 @@ package remote
 import (
 	"context"
 	"io"
+
+	"github.com/mrbatch/mrbatch/mr/internal/compressed"
 )
 
 // A Driver runs in place of a run's phases.
@@ -100,9 +102,9 @@ type Sink func(reducer int, key, value []byte, group int) error
 
 // Input is the list of files, made once so that all tasks agree on it.
 type Input struct {
-	Files   []File
-	Decoder int64 // the memory that decompressing one takes
-	HasText bool  // not all are empty
+	Files    []File
+	Decoders compressed.Needs
+	HasText  bool // not all are empty
 }
 
 // A File is an input file.

@@ -1,0 +1,84 @@
+package compressed
+
+import (
+	"math/bits"
+
+	"github.com/klauspost/compress/zstd"
+)
+
+const (
+	// HeaderSize is how much of a zstd file's start [Needs.Add] wants.
+	HeaderSize = 64
+
+	// zstdBesidesWindow is the decoder's history beyond its window, and its buffers.
+	zstdBesidesWindow = 768 << 10
+)
+
+// Needs is the memory that decompressing a set of files takes, one at a time.
+type Needs struct {
+	Readers map[Codec]int64 // a [Reader] is kept for each codec
+	Garbage int64           // a bzip2 decoder serves one file, and is still there when the next starts
+}
+
+// Add counts a file, in a run with so much memory.
+func (n *Needs) Add(c Codec, start []byte, budget int64) {
+	if c == None {
+		return
+	}
+	if n.Readers == nil {
+		n.Readers = map[Codec]int64{}
+	}
+	if c == Bzip2 {
+		n.Garbage = n.Readers[c]
+	}
+	n.Readers[c] = max(n.Readers[c], c.readerMemory(start, budget))
+}
+
+// Memory is the total.
+func (n *Needs) Memory() int64 {
+	total := n.Garbage
+	for _, size := range n.Readers {
+		total += size
+	}
+	return total
+}
+
+// OrdinaryWindow is the zstd window that a run with so much memory allows even
+// if no file opens with it, as a later frame may want more than the first.
+func OrdinaryWindow(budget int64) int64 { return min(max(budget/16, 1<<20), 8<<20) }
+
+func (c Codec) readerMemory(start []byte, budget int64) int64 {
+	switch c {
+	case Gzip:
+		return 256 << 10
+	case Bzip2:
+		return 3600<<10 + 128<<10 // four bytes for each of a block's 900,000
+	case Zstd:
+		window, _ := roundWindow(max(firstWindow(start), OrdinaryWindow(budget)))
+		return window + zstdBesidesWindow
+	}
+	return 768 << 10 // for Hadoop's chunks of 256 KiB
+}
+
+func firstWindow(start []byte) int64 {
+	var header zstd.Header
+	if header.Decode(start) == nil && header.Skippable && len(start) > header.HeaderSize+int(header.SkippableSize) {
+		start = start[header.HeaderSize+int(header.SkippableSize):]
+	}
+	switch {
+	case header.Decode(start) != nil:
+		return 2 << 20 // the usual one, for a pipe
+	case header.SingleSegment:
+		return int64(min(header.FrameContentSize, 1<<40))
+	}
+	return int64(min(header.WindowSize, 1<<40))
+}
+
+// roundWindow rounds up to a size that a frame header can state: 8 to 15
+// eighths of a power of two (RFC 8878, section 3.1.1.1.2).
+func roundWindow(size int64) (rounded int64, descriptor byte) {
+	log := bits.Len64(uint64(size)) - 1
+	eighth := int64(1) << (log - 3)
+	eighths := (size + eighth - 1) / eighth
+	return eighths * eighth, byte((log-10)<<3 + int(eighths-8))
+}

@@ -4,7 +4,6 @@ package hadoopcodec
 
 import (
 	"bufio"
-	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/mrbatch/mrbatch/internal/bzip2"
 )
 
 // A Codec is the full name of a Java class.
@@ -61,7 +62,7 @@ func (c Codec) NewDecoder() (Decoder, error) {
 	case LZ4:
 		return &blockDecoder{decode: decodeLZ4}, nil
 	case BZip2:
-		return &bzip2Decoder{}, nil
+		return &bzip2.Reader{}, nil
 	case ZStandard:
 		return zstd.NewReader(nil,
 			zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow))
@@ -135,11 +136,4 @@ func (d *zlibDecoder) Read(p []byte) (int, error) {
 		}
 	}
 	return n, err
-}
-
-type bzip2Decoder struct{ io.Reader }
-
-func (d *bzip2Decoder) Reset(compressed io.Reader) error {
-	d.Reader = bzip2.NewReader(compressed)
-	return nil
 }

@@ -83,14 +83,15 @@ func sameNumber(q question, text string) bool {
 	return err == nil && x == y
 }
 
-// sampleLines fill several of Hadoop's blocks, and one is longer than a Snappy chunk.
+// sampleLines fill several of Hadoop's blocks, one is longer than a Snappy chunk,
+// and one is so repetitive that Hadoop's bzip2 randomises it.
 func sampleLines() []string {
 	random := rand.New(rand.NewPCG(2, 2))
 	lines := []string{""}
 	for range 1500 {
 		lines = append(lines, words(random, random.IntN(300)))
 	}
-	return append(lines, words(random, 100_000), "last")
+	return append(lines, words(random, 100_000), strings.Repeat("ebb and flow ", 20_000), "last")
 }
 
 // Hadoop has ZStandardCodec only in its native library, which Maven does not bring.

@@ -5,7 +5,6 @@ package compressed
 import (
 	"bufio"
 	"bytes"
-	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/mrbatch/mrbatch/internal/bzip2"
 	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
 )
 
@@ -94,6 +94,7 @@ type Reader struct {
 	memory  int64
 	buffer  *bufio.Reader
 	gzip    gzip.Reader
+	bzip2   bzip2.Reader
 	zstd    *zstd.Decoder
 }
 
@@ -115,7 +116,7 @@ func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, er
 	case codec == Gzip:
 		r.current, err = &r.gzip, r.gzip.Reset(r.buffer)
 	case codec == Bzip2:
-		r.current = bzip2.NewReader(r.buffer)
+		r.current, err = &r.bzip2, r.bzip2.Reset(r.buffer)
 	case codec == Zstd:
 		err = r.resetZstd()
 	default:

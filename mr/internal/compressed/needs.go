@@ -17,7 +17,6 @@ const (
 // Needs is the memory that decompressing a set of files takes, one at a time.
 type Needs struct {
 	Readers map[Codec]int64 // a [Reader] is kept for each codec
-	Garbage int64           // a bzip2 decoder serves one file, and is still there when the next starts
 }
 
 // Add counts a file, in a run with so much memory.
@@ -28,15 +27,12 @@ func (n *Needs) Add(c Codec, start []byte, budget int64) {
 	if n.Readers == nil {
 		n.Readers = map[Codec]int64{}
 	}
-	if c == Bzip2 {
-		n.Garbage = n.Readers[c]
-	}
 	n.Readers[c] = max(n.Readers[c], c.readerMemory(start, budget))
 }
 
 // Memory is the total.
 func (n *Needs) Memory() int64 {
-	total := n.Garbage
+	var total int64
 	for _, size := range n.Readers {
 		total += size
 	}
@@ -52,7 +48,7 @@ func (c Codec) readerMemory(start []byte, budget int64) int64 {
 	case Gzip:
 		return 256 << 10
 	case Bzip2:
-		return 3600<<10 + 128<<10 // four bytes for each of a block's 900,000
+		return 4400<<10 + 128<<10 // five bytes for each of a block's 900,000
 	case Zstd:
 		window, _ := roundWindow(max(firstWindow(start), OrdinaryWindow(budget)))
 		return window + zstdBesidesWindow

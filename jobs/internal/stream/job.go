@@ -6,16 +6,21 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/disk"
 	"github.com/mrbatch/mrbatch/jobs/internal/stream/script"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
+
+// filesPerTask are a task's input and spills, and the pipes of a script as it starts.
+const filesPerTask = 20
 
 // A job is what a command line asks for.
 type job struct {
@@ -49,6 +54,10 @@ func needsJava(option, class, known string) error {
 
 // newJob checks all that it can before any work, and adjusts cfg to the job.
 func newJob(o *options, flags *pflag.FlagSet, cfg *mr.Config, temp *script.TempDir) (*job, error) {
+	if flags.Changed("cluster") {
+		return nil, tool.Usagef("stream runs only on this machine; on a cluster, give the same options to hadoop jar hadoop-streaming.jar")
+	}
+	cfg.Workers = min(cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0)), max(disk.MaxOpenFiles()/filesPerTask-1, 1))
 	s := newSettings(cfg.Settings)
 	j := &job{cfg: cfg, settings: s}
 	mapOnly := o.reducer == "NONE" || s.number(reducesKey, 1) == 0 && !flags.Changed("reducers")

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/pkg/profile"
 )
@@ -18,12 +19,20 @@ type profileKind struct {
 
 var profileKinds = []profileKind{
 	{"cpu", "cpu.pprof", profile.CPUProfile, 4 * mib},
-	{"mem", "mem.pprof", profile.MemProfileHeap, 2 * mib},
-	{"allocs", "mem.pprof", profile.MemProfileAllocs, 2 * mib},
+	{"mem", "mem.pprof", sampled(profile.MemProfileHeap), 2 * mib},
+	{"allocs", "mem.pprof", sampled(profile.MemProfileAllocs), 2 * mib},
 	{"mutex", "mutex.pprof", profile.MutexProfile, 2 * mib},
 	{"block", "block.pprof", profile.BlockProfile, 2 * mib},
 	{"trace", "trace.out", profile.TraceProfile, 4 * mib},
 	{"clock", "clock.pprof", profile.ClockProfile, 2 * mib},
+}
+
+// sampled gives a memory profile its rate, without which it records nothing.
+func sampled(kind func(*profile.Profile)) func(*profile.Profile) {
+	return func(p *profile.Profile) {
+		profile.MemProfile(p)
+		kind(p)
+	}
 }
 
 func profileNames() (names []string) {
@@ -57,5 +66,9 @@ func (k profileKind) start(dir string) (path string, stop func(), err error) {
 	if err != nil {
 		return "", nil, fmt.Errorf("cannot write the profile: %w; choose another --profile-dir", err)
 	}
-	return path, profile.Start(k.mode, profile.ProfilePath(dir), profile.Quiet, profile.NoShutdownHook).Stop, nil
+	running := profile.Start(k.mode, profile.ProfilePath(dir), profile.Quiet, profile.NoShutdownHook)
+	return path, func() {
+		runtime.GC() // a memory profile is as of the last collection
+		running.Stop()
+	}, nil
 }

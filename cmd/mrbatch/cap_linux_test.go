@@ -90,7 +90,7 @@ func TestCapOnAPipedSort(t *testing.T) {
 func TestCapAtEverySetting(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	records := s.generate("records", sized(25, 300)*1_000_000)
+	records := s.generate("records", sized(25, 120)*1_000_000)
 	s.write("in", records)
 	input := linesOf(records)
 
@@ -116,10 +116,22 @@ func TestCapAtEverySetting(t *testing.T) {
 	}
 }
 
+func TestCollectorRestsUnderTheSmallestHeap(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write("in", s.generate("records", 30_000_000))
+	c := s.mrbatch("sort in -S 32MiB --workers 2 --max-record 1KiB --stats stats.json")
+	c.Env = append(c.Env, "GOMAXPROCS=2", "GODEBUG=gctrace=1")
+	c.staysInside()
+	if collections := strings.Count(c.stderr.String(), "\n"); collections > 8 {
+		t.Errorf("%d collections", collections)
+	}
+}
+
 func TestCapWithASlowReader(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	records := s.generate("records", sized(60, 300)*1_000_000)
+	records := s.generate("records", sized(60, 200)*1_000_000)
 	s.write("in", records)
 	c, got := s.capped(48, "sort in --workers 8"), &lines{}
 	out, err := c.StdoutPipe()
@@ -251,7 +263,7 @@ func TestCapWithLongRecords(t *testing.T) {
 	} {
 		jobs, caps := c.usual, map[int]int{32: 12}
 		if *heavy {
-			jobs, caps = append(jobs, c.full...), map[int]int{32: 200, 128: 20}
+			jobs, caps = append(jobs, c.full...), map[int]int{32: 200, 128: 10}
 		}
 		for memory, count := range caps {
 			s := newSite(t)

@@ -107,14 +107,21 @@ func (b budget) apply() (keepUp func()) {
 }
 
 // limitHeap has the collector keep the engine's heap within engineHeap.
-func (b budget) limitHeap(engineHeap int64) { debug.SetMemoryLimit(b.heap + engineHeap) }
+func (b budget) limitHeap(engineHeap int64) (limit int64) {
+	// The runtime counts tables that it never touches. A large share keeps them
+	// as a margin; under a small one the collector would never stop.
+	const untouched, small = 4 * mib, 8 * mib
+	limit = b.heap + max(engineHeap, min(engineHeap+untouched, small))
+	debug.SetMemoryLimit(limit)
+	return limit
+}
 
 // follow holds the heap to its share in the engine's plan.
 func (b budget) follow(plan mr.Plan) {
-	b.limitHeap(plan.HeapBytes)
+	limit := b.limitHeap(plan.HeapBytes)
 	// The collector would take its time to give back what the engine is about to map.
 	var held runtime.MemStats
-	if runtime.ReadMemStats(&held); int64(held.Sys-held.HeapReleased) > b.heap+plan.HeapBytes {
+	if runtime.ReadMemStats(&held); int64(held.Sys-held.HeapReleased) > limit {
 		debug.FreeOSMemory()
 	}
 }

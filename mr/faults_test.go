@@ -268,3 +268,27 @@ func TestCancellingEndsARunThatIsBlocked(t *testing.T) {
 		t.Errorf("left %.10q", files)
 	}
 }
+
+// slowCommit is a file system whose commit is cancelled too late to undo.
+type slowCommit struct {
+	mr.FileSystem
+	io.Writer
+	cancel  func()
+	aborted chan struct{}
+}
+
+func (s slowCommit) CreateFile(context.Context, string, mr.CreateOptions) (mr.PendingFile, error) {
+	return s, nil
+}
+
+func (s slowCommit) Commit() error { s.cancel(); <-s.aborted; return nil }
+func (s slowCommit) Abort()        { close(s.aborted) }
+
+func TestARunThatCommittedSucceeds(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	systems := map[string]mr.FileSystem{"slow": slowCommit{Writer: io.Discard, cancel: cancel, aborted: make(chan struct{})}}
+	cfg := mr.Config{Stdin: strings.NewReader("a 1"), Output: "slow://out", FileSystems: systems}
+	if _, err := mr.Run(ctx, cfg, listJob().Stage()); err != nil {
+		t.Error(err)
+	}
+}

@@ -26,7 +26,8 @@ const (
 //
 // Once ctx is cancelled or anything fails, Run removes what it wrote and
 // returns within half a second. A goroutine that is still blocked then, say on
-// Stdin, frees the run's memory when it wakes.
+// Stdin, frees the run's memory when it wakes. Only a commit under way is waited
+// for, as an error must mean that the earlier output is still there.
 func Run(ctx context.Context, cfg Config, stages ...Stage) (Stats, error) {
 	if err := cfg.validate(stages); err != nil {
 		return Stats{}, err
@@ -48,14 +49,15 @@ type run struct {
 	stages []Stage
 	meter  meter
 
-	demands  demands
-	plan     Plan
-	files    *listing
-	workers  []*worker
-	sawText  atomic.Bool // the input is not empty
-	longest  atomic.Int64
-	heap     heap
-	decoders decoders
+	demands    demands
+	plan       Plan
+	files      *listing
+	workers    []*worker
+	sawText    atomic.Bool // the input is not empty
+	longest    atomic.Int64
+	heap       heap
+	committing atomic.Bool
+	decoders   decoders
 
 	// Set only in one piece of a job on a cluster:
 	driver               remote.Driver[Stats]
@@ -127,8 +129,12 @@ func (r *run) await(finished <-chan error) error {
 			case err := <-finished:
 				return err
 			case <-time.After(patience):
-				return r.failure()
 			}
+			// Once the output is aborted, a commit either has happened or cannot.
+			if r.shutDown(); r.committing.Load() {
+				return <-finished
+			}
+			return r.failure()
 		}
 	}
 }
@@ -169,7 +175,7 @@ func (r *run) onShutDown(cleanup func()) {
 func (r *run) shutDown() {
 	r.mu.Lock()
 	cleanups := r.cleanups
-	r.over = true
+	r.over, r.cleanups = true, nil
 	r.mu.Unlock()
 	for _, cleanup := range cleanups {
 		cleanup()
@@ -228,6 +234,7 @@ func (r *run) commit(bad *ledger, out *destination) error {
 	if err := bad.commit(); err != nil {
 		return err
 	}
+	r.committing.Store(true)
 	return out.commit()
 }
 

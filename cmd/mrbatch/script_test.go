@@ -3,8 +3,6 @@ package main
 import (
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
-
 	"github.com/mrbatch/mrbatch/internal/scripttest"
 )
 
@@ -12,8 +10,7 @@ import (
 const repository = "../.."
 
 func TestMain(m *testing.M) {
-	// This also puts mrbatch on the PATH of every test here.
-	testscript.Main(m, map[string]func(){"mrbatch": main})
+	scripttest.Main(m, map[string]func(){"mrbatch": main})
 }
 
 func TestScripts(t *testing.T) { scripttest.Run(t, repository+"/testdata/script") }

@@ -12,6 +12,15 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
+// Main runs the tests, with each of programs on the PATH.
+func Main(m *testing.M, programs map[string]func()) {
+	// Under the race detector a program would otherwise sleep for a second as it exits.
+	if err := os.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE")); err != nil {
+		panic(err)
+	}
+	testscript.Main(m, programs)
+}
+
 // Run runs each script in dir as a subtest.
 func Run(t *testing.T, dir string) {
 	testscript.Run(t, testscript.Params{

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/codec"
@@ -18,7 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){
+	scripttest.Main(m, map[string]func(){
 		"alone": func() { Main(Job("alone", distinct.Stage())) },
 		// demo runs as if its cgroup were limited to 256 MiB.
 		"demo": func() {

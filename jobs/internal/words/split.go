@@ -103,7 +103,8 @@ func (s *splitter) findWords(text []byte) Batch {
 			undecided = undecided[1:]
 		}
 	}
-	s.words = append(words, runs...)
+	words = append(words, runs...)
+	s.words = words
 	return Batch{text, s.words}
 }
 

@@ -10,6 +10,7 @@ import (
 // An output is the columns of the joined rows, which depend on the input.
 type output struct {
 	form    *rowcopy.Form
+	header  mr.Header
 	columns []column
 	// The columns from tail on are all the right side's, and none is a key.
 	tail     int
@@ -48,6 +49,9 @@ func (j *join) newOutput() *output {
 		}
 	}
 	o.form = rowcopy.NewForm(j.style(), j.lines, o.names(sides))
+	if j.sources[left].Table.First() != nil || j.unmatched[right] { // or else the input is as good as empty
+		o.header = o.form.Header()
+	}
 	return o
 }
 

@@ -25,7 +25,7 @@ func (j *join) sortedStage() mr.Stage {
 		Name: "join", Key: codec.Bytes, Value: codec.Bytes, GroupBy: sortable.Parts(len(j.keyTypes)),
 		Frame:  func(file mr.File, head []byte) (mr.Framing, error) { return j.sources[file.Arg].Frame(file, head) },
 		Map:    j.mapSide,
-		Header: func() mr.Header { return output().form.Header() },
+		Header: func() mr.Header { return output().header },
 		Reduce: func(groups *mr.Groups[[]byte, []byte], out *mr.Output) error {
 			m := merger{kind: j.kind, pairWriter: output().newWriter(groups.Task, out), others: groups.NewSpool()}
 			return m.run(groups)

@@ -64,6 +64,7 @@ func checking(order *lineOrder, cfg *mr.Config) ([]mr.Stage, error) {
 	encode := order.newEncoder()
 	check := &mr.MapOnly{
 		Name:  "check",
+		Setup: order.reserve,
 		Frame: order.frame,
 		Map: func(in *mr.Input, _ *mr.Output) error {
 			for line := range order.lines(in) {

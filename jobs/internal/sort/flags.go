@@ -78,7 +78,7 @@ func (f *lineFlags) build(cfg *mr.Config) ([]mr.Stage, error) {
 	}
 	order := &lineOrder{
 		keys: keys, reverse: f.keys.Reverse, stable: f.stable, unique: f.unique,
-		terminator: '\n', asColumn: cfg.Format != 0,
+		terminator: '\n', maxRecord: cfg.MaxRecord, asColumn: cfg.Format != 0,
 	}
 	if f.zeroTerminated {
 		order.terminator = 0

@@ -16,6 +16,7 @@ type lineOrder struct {
 	stable     bool
 	unique     bool
 	terminator byte
+	maxRecord  int64
 	asColumn   bool // write lines as values in the format that --format names
 }
 
@@ -58,7 +59,7 @@ func (o *lineOrder) stage(parts int) mr.Stage {
 }
 
 func newJob[V any](o *lineOrder, key codec.Key[[]byte], value codec.Value[V]) *mr.Job[[]byte, V] {
-	job := &mr.Job[[]byte, V]{Name: "sort", Key: key, Value: value, Frame: o.frame, Partitioner: mr.Range}
+	job := &mr.Job[[]byte, V]{Name: "sort", Key: key, Value: value, Setup: o.reserve, Frame: o.frame, Partitioner: mr.Range}
 	if o.asColumn {
 		job.Columns = []string{"line"}
 	}
@@ -147,6 +148,17 @@ func (o *lineOrder) byKeysAndLine(parts int) mr.Stage {
 		return nil
 	}
 	return job.Stage()
+}
+
+// reserve makes room for the keys of the longest line. The engine has room for
+// one copy of it already.
+func (o *lineOrder) reserve(setup *mr.Setup) error {
+	if o.keys == nil {
+		return nil
+	}
+	// The longest line grows with the memory, so more than this would never fit.
+	const mostCopies = 10
+	return setup.Reserve(min(o.keys.Copies()-1, mostCopies) * o.maxRecord)
 }
 
 func (o *lineOrder) frame(mr.File, []byte) (mr.Framing, error) {

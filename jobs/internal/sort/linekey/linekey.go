@@ -49,6 +49,27 @@ func (k *Keys) PartLen(src []byte) int {
 	return end
 }
 
+// Copies returns about how many times its length a line's keys can take,
+// counting the Encoder's working space.
+func (k *Keys) Copies() (copies int64) {
+	var ofOneField int64 // keys of one field each share the line between them
+	for _, key := range k.keys {
+		size := int64(1)
+		if key.Version {
+			size = 2 * versionGrowth
+		}
+		if key.FoldCase {
+			size++
+		}
+		if key.start.field == key.end.field {
+			ofOneField = max(ofOneField, size)
+		} else {
+			copies += size
+		}
+	}
+	return copies + ofOneField
+}
+
 // An Encoder holds the working space of one goroutine.
 type Encoder struct {
 	*Keys

@@ -27,7 +27,7 @@ func TestOrders(t *testing.T) {
 		"1h": "-1G|-2K|-1K|-5000|0=0K=K|3=3m|5000|.5K|1K=1k=1.K|1M|1Y|1R|1Q",
 		"1g": "=x=.=-|-nan|nan=NaN(7)|-inf=-1e5000|-1e4000|-1|-1e-4940|0=-0=0x=1e-5000|4e-4951|8e-06|.5=0x.8|" +
 			"1=+1e=1.00000000000000000001|1.000000000000000001|16=0X1P4|1e400|Infinity=1e4933",
-		"1V":        "|.|..|.~|..a|.1|.a|.b1|~|1|a~|a=a0|a.tar|a1=a01|a1.txt|a2|a10|ab|ab.gz|ab.tar.gz|ab.zip|ab1.gz|ab-1.gz|ab.1.gz|a-|v1.2.9|v1.2.10",
+		"1V":        "|.|..|.~|..a|.1|.a|.b1|~|1|a~|a=a0|a0.zip|a.tar|a1=a01|a1.txt|a2|a10|ab|ab.gz|ab.tar.gz|ab.zip|ab1.gz|ab-1.gz|ab.1.gz|a-|v1.2.9|v1.2.10",
 		"1f":        "a=A|B|_",
 		"2,2":       "z=y|z  b|z a 9=y a 1|z b",
 		"2b,2":      "z a|z  b",

@@ -1,5 +1,10 @@
 package linekey
 
+import "slices"
+
+// versionGrowth is how many bytes a byte of text can take: "a1" takes four.
+const versionGrowth = 2
+
 // What -V sees first is the kind of name.
 const (
 	emptyName = 2 + iota
@@ -32,12 +37,17 @@ func appendVersion(dst, text []byte) []byte {
 	default:
 		dst = append(dst, plainName)
 	}
-	stem := text[:stemLen(text)]
-	dst = appendRuns(dst, stem)
-	if len(stem) < len(text) { // of equal stems, one with no extension is first
-		dst = appendRuns(dst, text)
+	stem := stemLen(text)
+	dst = appendRuns(slices.Grow(dst, versionGrowth*len(text)+16), text[:stem])
+	if stem == len(text) {
+		return dst // of equal stems, one with no extension is first
 	}
-	return dst
+	// Equal stems can differ only in zeros, so this is where whole names would
+	// first differ: "a0.x" ends a run where "a.x" goes on with a point.
+	if isDigit(text[stem-1]) {
+		dst = append(dst, endRank)
+	}
+	return appendRuns(dst, text[stem:])
 }
 
 // stemLen returns the length of text without the longest ending that matches

@@ -65,13 +65,15 @@ func (l *listing) base(e listed) []byte {
 	return name[:bytes.IndexByte(name, 0)]
 }
 
-func (l *listing) name(index int) string {
+func (l *listing) appendName(dst []byte, index int) []byte {
 	e := l.entries[index]
 	if e.name == givenByName {
-		return l.paths[e.folderID]
+		return append(dst, l.paths[e.folderID]...)
 	}
-	return l.folders[e.folderID].prefix + string(l.base(e))
+	return append(append(dst, l.folders[e.folderID].prefix...), l.base(e)...)
 }
+
+func (l *listing) name(index int) string { return string(l.appendName(make([]byte, 0, 256), index)) }
 
 func (l *listing) file(index int) File {
 	e := l.entries[index]

@@ -26,8 +26,10 @@ func (t *Task) Setting(key string) (value string, ok bool) {
 	return value, ok
 }
 
-// FileName is the name of the input file with that [File.Index].
-func (t *Task) FileName(index int) string { return t.run.files.name(index) }
+// AppendFileName appends the name of the input file with that [File.Index].
+func (t *Task) AppendFileName(dst []byte, index int) []byte {
+	return t.run.files.appendName(dst, index)
+}
 
 // Warn tells the user something, once however often it is said. It takes a lock.
 func (t *Task) Warn(message string) { t.run.warn(message) }

@@ -70,7 +70,7 @@ func emitEach(batch words.Batch, file uint64, out *mr.Emitter[posting, int64]) {
 func reduce(groups *mr.Groups[posting, int64], out *mr.Output) error {
 	var entry []byte
 	writeEntry := func(file uint64, count int64, separator string) {
-		entry = append(append(entry[:0], groups.FileName(int(file))...), ':')
+		entry = append(groups.AppendFileName(entry[:0], int(file)), ':')
 		entry = append(strconv.AppendInt(entry, count, 10), separator...)
 		out.Piece(entry)
 	}

@@ -35,8 +35,9 @@ type source struct {
 	rawHead   []byte
 	stream    io.Reader
 
-	closers []func()
-	users   atomic.Int32
+	closeLines func() // of the container's reader behind stream
+	closers    []func()
+	users      atomic.Int32
 }
 
 func (s *source) release() {
@@ -179,7 +180,8 @@ func (d *dealer) decode(s *source, text io.Reader, buf []byte) (head []byte, err
 			return nil, err
 		}
 		if closer, ok := text.(io.Closer); ok {
-			s.closers = append(s.closers, func() { closer.Close() })
+			s.closeLines = sync.OnceFunc(func() { closer.Close() })
+			s.closers = append(s.closers, s.closeLines)
 		}
 		if head, text, err = peek(text, buf); err != nil {
 			return nil, err
@@ -231,7 +233,9 @@ func (d *dealer) settle(s *source, counted *countingReader) error {
 		s.raw = nil
 	}
 	if s.raw != nil {
-		s.stream = nil
+		if s.stream = nil; s.closeLines != nil {
+			s.closeLines() // each split opens its own
+		}
 		return nil
 	}
 	total := &d.run.meter.inputBytes

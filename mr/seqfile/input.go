@@ -3,6 +3,7 @@ package seqfile
 import (
 	"fmt"
 	"io"
+	"io/fs"
 
 	"github.com/mrbatch/mrbatch/codec/writable"
 )
@@ -130,6 +131,15 @@ func (l *lineReader) Read(p []byte) (n int, err error) {
 		n, l.unread = n+copied, l.unread[copied:]
 	}
 	return n, l.err
+}
+
+// Close hands the decoder on to the next split.
+func (l *lineReader) Close() error {
+	if l.records != nil && l.records.decoder != nil {
+		l.records.decoder.release()
+	}
+	*l = lineReader{err: fs.ErrClosed}
+	return nil
 }
 
 func (l *lineReader) nextLine() (err error) {

@@ -37,7 +37,7 @@ type Reader struct {
 
 	section  io.LimitedReader // one compressed buffer of the file
 	buffered *bufio.Reader    // section, in the form that decoders read fastest
-	decoder  hadoopcodec.Decoder
+	decoder  *decoder
 	plain    *bufio.Reader // what section decodes to
 
 	key, value []byte
@@ -85,7 +85,7 @@ func newSplitReader(head []byte, src io.Reader, start, end, maxRecord int64) (*R
 	}
 	r.in = bufio.NewReaderSize(&r.file, 64<<10)
 	if header.Compression != Uncompressed {
-		if r.decoder, err = hadoopcodec.Codec(header.Codec).NewDecoder(); err != nil {
+		if r.decoder, err = takeDecoder(hadoopcodec.Codec(header.Codec)); err != nil {
 			return nil, err
 		}
 		r.buffered, r.plain = bufio.NewReader(nil), bufio.NewReaderSize(nil, 32<<10)

@@ -71,6 +71,7 @@ func readLines(file []byte, splitSize int) (string, error) {
 		if _, err := io.Copy(&text, lines); err != nil {
 			return "", err
 		}
+		lines.(io.Closer).Close()
 	}
 	return text.String(), nil
 }

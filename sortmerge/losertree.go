@@ -23,6 +23,7 @@ type loserTree struct {
 	skip    int    // leading bytes that all keys share
 	ranked  bool
 	started bool
+	ahead   byte
 	err     error
 }
 
@@ -135,6 +136,10 @@ func (t *loserTree) advance(c *cursor) (high, low uint64) {
 	at := c.end
 	key, value, end := spill.CutRecord(c.block[at:])
 	c.key, c.value, c.end = at+key, at+value, at+end
+
+	// The processor follows a few streams by itself, but not a hundred. Reading
+	// ahead has the source's next key in the cache by the time it is needed.
+	t.ahead += c.block[min(c.end+t.skip+24, len(c.block)-1)]
 
 	rest := c.block[c.key+t.skip : c.value]
 	if cap(rest) < 16 {

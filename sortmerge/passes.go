@@ -88,7 +88,7 @@ func (w *Writer) rewrite(runs []run) (run, error) {
 	merged, err := w.writeRun(s.opts.limited(size, records), merges+1, func(out *runWriter) error {
 		for !out.full() && tree.next() {
 			c := tree.winner()
-			out.add(c.block[c.key:c.value], c.block[c.value:c.end])
+			out.addBorrowed(c.block[c.key:c.value], c.block[c.value:c.end])
 		}
 		return tree.err
 	})

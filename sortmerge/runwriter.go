@@ -15,25 +15,39 @@ type runWriter struct {
 	worker  int
 	combine func(worker int, dst, a, b []byte) ([]byte, error)
 
-	pending           bool
-	key, value, spare []byte
-	err               error
+	// The record that later ones may still be combined with:
+	pending    bool
+	key, value []byte
+	copied     []byte
+	combined   [2][]byte
+	err        error
 }
 
 func (o *runWriter) full() bool { return o.left <= 0 || o.err != nil || o.file.Err() != nil }
 
-func (o *runWriter) add(key, value []byte) {
+// addBorrowed is add for a record that is gone by the next call.
+func (o *runWriter) addBorrowed(key, value []byte) {
+	if o.add(key, value) {
+		o.copied = append(append(o.copied[:0], key...), value...)
+		o.key, o.value = o.copied[:len(key)], o.copied[len(key):]
+	}
+}
+
+// add reports whether it has kept hold of key and value.
+func (o *runWriter) add(key, value []byte) (kept bool) {
 	switch {
 	case o.combine == nil:
 		o.put(key, value)
 	case o.err != nil:
 	case o.pending && bytes.Equal(key, o.key):
-		o.spare, o.err = o.combine(o.worker, o.spare[:0], o.value, value)
-		o.value, o.spare = o.spare, o.value
+		o.value, o.err = o.combine(o.worker, o.combined[0][:0], o.value, value)
+		o.combined = [2][]byte{o.combined[1], o.value}
 	default:
 		o.flush()
-		o.key, o.value, o.pending = append(o.key[:0], key...), append(o.value[:0], value...), true
+		o.key, o.value, o.pending = key, value, true
+		return true
 	}
+	return false
 }
 
 func (o *runWriter) flush() {

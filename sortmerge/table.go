@@ -63,9 +63,8 @@ const (
 // bytes of a value.
 func NewTable[V any](w *Writer, combine func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
 	t := &Table[V]{w: w, combine: combine, encode: encode, seed: [2]uint64{rand.Uint64(), rand.Uint64()}}
-	// The slots get half of the memory. Growing to that size takes another
-	// quarter, and long keys have the last.
-	if most := w.budget.table / 2 / int(unsafe.Sizeof(slot[V]{})); most >= 4 && !hasPointers(reflect.TypeFor[V]()) {
+	// Long keys get at least a fifth of the memory.
+	if most := w.budget.table * 4 / 5 / int(unsafe.Sizeof(slot[V]{})); most >= 4 && !hasPointers(reflect.TypeFor[V]()) {
 		t.maxSlots = 1 << (bits.Len(uint(most)) - 1)
 	} else {
 		t.aside = math.MaxInt
@@ -212,7 +211,7 @@ func (t *Table[V]) addLong(key []byte, value V) {
 
 func (t *Table[V]) insertLong(s *slot[V], hash uint64, key []byte, value V) {
 	if t.longKeys == nil {
-		size := t.w.budget.table - t.maxSlots*int(unsafe.Sizeof(*s))*3/2
+		size := t.w.budget.table - t.maxSlots*int(unsafe.Sizeof(*s))
 		if memory, err := offheap.Alloc(size); err == nil {
 			t.longKeys = memory[:0]
 		}
@@ -238,12 +237,22 @@ func (t *Table[V]) longKey(s *slot[V]) []byte {
 // mispredicted branch.
 func (t *Table[V]) inserted() {
 	t.used++
-	if len(t.slots) < t.maxSlots && t.used > len(t.slots)/4 && t.resize(2*len(t.slots)) {
+	if len(t.slots) < t.maxSlots && t.used > len(t.slots)/4 && t.grow() {
 		return
 	}
-	if t.used > len(t.slots)*5/8 {
+	if t.used > len(t.slots)*3/4 {
 		t.empty()
 	}
+}
+
+func (t *Table[V]) grow() bool {
+	count := 2 * len(t.slots)
+	if count == t.maxSlots { // there is no room for the old slots beside the largest
+		t.flush()
+		offheap.Free(t.memory)
+		t.memory, t.slots, t.used, t.longKeys = nil, nil, 0, t.longKeys[:0]
+	}
+	return t.resize(count)
 }
 
 // resize reports whether the system gave the memory. Without it the table

@@ -82,19 +82,6 @@ func sliceSize(most, total, readSize int64, workers int) int64 {
 	return min(most, max(min(total/int64(8*workers), 4<<20), 16*readSize, 256<<10))
 }
 
-// applyLimit leaves runs that together hold no more than the limit.
-func (s *Sorter) applyLimit(runs []run) ([]run, error) {
-	var records int64
-	for _, r := range runs {
-		records += r.Records()
-	}
-	if s.opts.Limit <= 0 || records <= s.opts.Limit {
-		return runs, nil
-	}
-	first, err := s.writers[0].rewrite(runs)
-	return []run{first}, err
-}
-
 // Workers is the number of slices that the memory lets be read at once.
 func (m *Merge) Workers() int { return len(m.slices) }
 

@@ -46,6 +46,7 @@ func (r diskRun) merges() int64                     { return r.level }
 type memoryRun struct {
 	buffer    *buffer
 	size      int
+	bytes     int64
 	markEvery int64
 }
 
@@ -53,7 +54,7 @@ type memoryRun struct {
 const memoryBlock = 4 << 10
 
 func (r *memoryRun) Records() int64  { return int64(len(r.buffer.entries)) }
-func (r *memoryRun) Bytes() int64    { return int64(r.buffer.bytes()) }
+func (r *memoryRun) Bytes() int64    { return r.bytes }
 func (r *memoryRun) BufferSize() int { return memoryBlock }
 func (r *memoryRun) Discard()        { r.buffer.free(); r.size = 0 }
 func (r *memoryRun) resident() int   { return r.size }

@@ -106,11 +106,3 @@ func (w *Writer) markEvery(runBytes int64) int64 {
 	}
 	return max(every, 1)
 }
-
-// limited estimates how many bytes of some records are within the limit.
-func (o *Options) limited(size, records int64) int64 {
-	if o.Limit > 0 && o.Limit < records {
-		return size / records * o.Limit
-	}
-	return size
-}

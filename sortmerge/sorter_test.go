@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,6 +90,7 @@ func TestSortsStablyAtEverySetting(t *testing.T) {
 			SortBuffer:  rapid.SampledFrom([]int64{0, 1, 100 << 10}).Draw(t, "buffer"),
 			MergeFactor: rapid.SampledFrom([]int{0, 2, 5}).Draw(t, "factor"),
 			Parts:       rapid.SampledFrom([]int{1, 4, 50}).Draw(t, "parts"),
+			Limit:       rapid.SampledFrom([]int64{0, 0, 0, 1, 700}).Draw(t, "limit"),
 		})
 		defer s.Close()
 		var want []pair
@@ -99,6 +101,9 @@ func TestSortsStablyAtEverySetting(t *testing.T) {
 			want = append(want, pair{key, strconv.Itoa(i)})
 		}
 		slices.SortStableFunc(want, func(a, b pair) int { return cmp.Compare(a.key, b.key) })
+		if limit := int(s.opts.Limit); limit > 0 {
+			want = want[:min(limit, len(want))]
+		}
 		parts := drain(t, s, rapid.SampledFrom([]int64{0, 1, 40 << 10}).Draw(t, "slice"))
 		if !slices.Equal(slices.Concat(parts...), want) {
 			t.Fatal("the records are not those of a stable sort")
@@ -110,6 +115,17 @@ func TestSortsStablyAtEverySetting(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestLimitOnRecordsThatFitNeedsNoFile(t *testing.T) {
+	s := mustNew(t, Options{Memory: 64 << 20, Workers: 2, Limit: 2, TempDir: filepath.Join(t.TempDir(), "missing")})
+	defer s.Close()
+	for i, key := range []string{"d", "c", "a", "b"} {
+		s.Writer(i%2).Add([]byte(key), nil)
+	}
+	if got := drain(t, s, 0)[0]; !slices.Equal(got, []pair{{key: "a"}, {key: "b"}}) {
+		t.Errorf("got %q", got)
+	}
 }
 
 func addCounts(_ int, dst, a, b []byte) ([]byte, error) {

@@ -161,7 +161,8 @@ func (w *Writer) finishBuffer(resident, room int) error {
 
 	// Under a limit a spill is mostly a few records, and a kept buffer a waste.
 	if resident <= room && (w.closed || w.sorter.opts.Limit <= 0) {
-		w.runs = append(w.runs, &memoryRun{w.buffer, resident, w.markEvery(int64(w.buffer.bytes()))})
+		size := int64(w.buffer.bytes())
+		w.runs = append(w.runs, &memoryRun{w.buffer, resident, size, w.markEvery(size)})
 		w.budget.spare -= resident
 		w.budget.keep -= resident
 		w.buffer = &buffer{}

@@ -116,12 +116,12 @@ func TestCapAtEverySetting(t *testing.T) {
 	}
 }
 
-func TestCollectorRestsUnderTheSmallestHeap(t *testing.T) {
+func TestCollectorRestsUnderTheSmallestCap(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.write("in", s.generate("records", 30_000_000))
-	c := s.mrbatch("sort in -S 32MiB --workers 2 --max-record 1KiB --stats stats.json")
-	c.Env = append(c.Env, "GOMAXPROCS=2", "GODEBUG=gctrace=1")
+	c := s.capped(32, "sort in")
+	c.Env = append(c.Env, "GODEBUG=gctrace=1")
 	c.staysInside()
 	if collections := strings.Count(c.stderr.String(), "\n"); collections > 8 {
 		t.Errorf("%d collections", collections)

@@ -110,7 +110,8 @@ func (b budget) apply() (keepUp func()) {
 func (b budget) limitHeap(engineHeap int64) (limit int64) {
 	// The runtime counts tables that it never touches. A large share keeps them
 	// as a margin; under a small one the collector would never stop.
-	const untouched, small = 4 * mib, 8 * mib
+	untouched := 3*mib + int64(b.processors)*mib/2
+	small := untouched + 4*mib
 	limit = b.heap + max(engineHeap, min(engineHeap+untouched, small))
 	debug.SetMemoryLimit(limit)
 	return limit

@@ -36,6 +36,8 @@ const (
 	copiesOfRecord = 5
 	// headroom is for garbage and for small things that nobody counts.
 	headroom = 1 << 20
+	// perPart is for measuring range parts, and for each part's figures.
+	perPart = 96
 	// filesPerWorker are its input, two stages' spills and a spool.
 	filesPerWorker = 4
 )
@@ -109,7 +111,7 @@ func (d demands) largest() string {
 func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	p := Plan{Memory: memory, Workers: workers, MaxRecord: d.maxRecord, chunk: 256 << 10}
 	n := int64(workers)
-	free := memory - d.listing - d.reserved - n*d.perWorker - d.decoder - headroom
+	free := memory - d.listing - d.reserved - n*d.perWorker - d.decoder - int64(d.cfg.Reducers)*perPart - headroom
 
 	// Any worker may hold a record of a 32nd of its share. A longer one waits
 	// until its task is the oldest, so there is room for only one of those.

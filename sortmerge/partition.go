@@ -78,7 +78,9 @@ func balanceParts(s *Sorter, runs []run) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	fill := func(capacity int) (starts []int) {
+	starts := make([]int, 0, len(cells))
+	fill := func(capacity int) []int {
+		starts = starts[:0]
 		var size int64
 		for _, c := range cells {
 			if size > 0 && size+c.bytes > int64(capacity) {

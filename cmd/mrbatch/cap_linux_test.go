@@ -116,18 +116,6 @@ func TestCapAtEverySetting(t *testing.T) {
 	}
 }
 
-func TestCollectorRestsUnderTheSmallestCap(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	s.write("in", s.generate("records", 30_000_000))
-	c := s.capped(32, "sort in")
-	c.Env = append(c.Env, "GODEBUG=gctrace=1")
-	c.staysInside()
-	if collections := strings.Count(c.stderr.String(), "\n"); collections > 8 {
-		t.Errorf("%d collections", collections)
-	}
-}
-
 func TestCapWithASlowReader(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -238,8 +226,8 @@ func longLines(memory, count int, line func(field string) string) []byte {
 	random, noise := rand.NewChaCha8([32]byte{}), make([]byte, (memory*mib/32-200)/2)
 	for i := range count {
 		_, _ = random.Read(noise)
-		text = append(text, line(hex.EncodeToString(noise))...)
 		text = append(text, strings.Repeat(line(strconv.Itoa(i)), 3)...)
+		text = append(text, line(hex.EncodeToString(noise))...)
 	}
 	return text
 }

@@ -56,6 +56,22 @@ func memoryValue(target *int64, limit func() int64) *value {
 	}}
 }
 
+// parseFrugally keeps a very long command line, of which parsing makes many
+// copies, within the least cap until the real one is known.
+func parseFrugally(args int) (parsed func()) {
+	if args < 10_000 {
+		return func() {}
+	}
+	host.ShedImage(0)
+	// On one processor, the parser cannot outrun the collector.
+	processors, percent := runtime.GOMAXPROCS(1), debug.SetGCPercent(10)
+	return func() {
+		debug.FreeOSMemory()
+		runtime.GOMAXPROCS(processors)
+		debug.SetGCPercent(percent)
+	}
+}
+
 // A budget divides the cap on the process between the program and the engine.
 type budget struct {
 	total      int64
@@ -96,9 +112,6 @@ func (b budget) apply() (keepUp func()) {
 	b.limitHeap(b.engine())
 	if b.processors < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(b.processors)
-	}
-	if b.args > mib/4 {
-		debug.FreeOSMemory() // what parsing left
 	}
 	if b.image < b.wholeImage {
 		return host.ShedImage(b.image - mib)

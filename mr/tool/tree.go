@@ -20,12 +20,14 @@ var version string
 // execute parses args and runs the command that they name.
 func (p *process) execute(ctx context.Context, root Command, args []string) error {
 	return guard(func() error {
+		parsed := parseFrugally(len(args))
 		args, err := rewrite(root, args)
 		if err != nil {
 			return err
 		}
 		cmd := p.tree(root)
 		cmd.SilenceErrors, cmd.SilenceUsage = true, true
+		cmd.PersistentPreRun = func(*cobra.Command, []string) { parsed() }
 		cmd.SetOut(p.stdout)
 		cmd.SetHelpFunc(printHelp)
 		cmd.SetFlagErrorFunc(explainFlagError)

@@ -340,7 +340,7 @@ func TestInterruptKillsTheApplication(t *testing.T) {
 	c.upload(t, map[string]string{"in": "title\nstall\n"})
 	args := c.words("own @in -O @out --cluster yarn")
 	application, stderr := interrupt(t, c.program.With(fakeFaultVariable+"=endless").Command(args...), func(application string) {
-		for clustertest.Running() && clustertest.Control(t, "state "+application) == "ACCEPTED" {
+		for clustertest.Running() && strings.HasPrefix(clustertest.Control(t, "state "+application), "ACCEPTED") {
 			time.Sleep(200 * time.Millisecond)
 		}
 		if clustertest.Running() {
@@ -352,7 +352,8 @@ func TestInterruptKillsTheApplication(t *testing.T) {
 	}
 	c.requireNothingLeft(t)
 	if clustertest.Running() {
-		if state := clustertest.Control(t, "state "+application); state != "KILLED" {
+		// An application that obeys has FINISHED, with that final status.
+		if state := clustertest.Control(t, "state "+application); state != "FINISHED KILLED" && state != "KILLED KILLED" {
 			t.Errorf("the application is %s", state)
 		}
 		return

@@ -137,7 +137,7 @@ public class MiniCluster {
     if (command.startsWith("state ")) {
       for (RMApp app : yarn.getResourceManager().getRMContext().getRMApps().values()) {
         if (command.equals("state " + app.getApplicationId())) {
-          return app.createApplicationState().name();
+          return app.createApplicationState() + " " + app.getFinalApplicationStatus();
         }
       }
       return "unknown application";

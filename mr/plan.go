@@ -115,7 +115,7 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 
 	// Any worker may hold a record of a 32nd of its share. A longer one waits
 	// until its task is the oldest, so there is room for only one of those.
-	share := (free - copiesOfRecord*d.maxRecord) / n
+	share := (free - copiesOfRecord*d.maxRecord - d.cfg.SortBuffer) / n
 	if share < 16<<20 {
 		p.chunk = 64 << 10
 	}

@@ -68,9 +68,9 @@ func (b *buffer) add(key, value []byte) bool {
 // bytes is the size of the records.
 func (b *buffer) bytes() int { return len(b.arena) - padding - b.low }
 
-// touched bounds the resident size of a buffer that was filled only once.
-func (b *buffer) touched() int {
-	return min(len(b.arena), b.bytes()+2*entrySize*len(b.entries)+2*offheap.HugePage)
+// trim returns the most that a buffer which was filled only once keeps resident.
+func (b *buffer) trim() int {
+	return len(b.arena) - offheap.Trim(b.arena, 2*entrySize*len(b.entries), b.low)
 }
 
 func (b *buffer) record(e entry) (key, value []byte) {

@@ -118,7 +118,7 @@ func TestSortsStablyAtEverySetting(t *testing.T) {
 }
 
 func TestLimitOnRecordsThatFitNeedsNoFile(t *testing.T) {
-	s := mustNew(t, Options{Memory: 64 << 20, Workers: 2, Limit: 2, TempDir: filepath.Join(t.TempDir(), "missing")})
+	s := mustNew(t, Options{Memory: 6 << 20, Workers: 2, Limit: 2, TempDir: filepath.Join(t.TempDir(), "missing")})
 	defer s.Close()
 	for i, key := range []string{"d", "c", "a", "b"} {
 		s.Writer(i%2).Add([]byte(key), nil)

@@ -231,9 +231,9 @@ func (w *Writer) Close() error {
 		w.table.close(true)
 	}
 	w.closed, w.key, w.value = true, nil, nil
-	resident := w.buffer.touched()
-	if w.reused {
-		resident = len(w.buffer.arena)
+	resident := len(w.buffer.arena)
+	if !w.reused {
+		resident = w.buffer.trim()
 	}
 	if w.err == nil {
 		w.err = w.finishBuffer(resident, w.budget.keep)

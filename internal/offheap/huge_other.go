@@ -3,3 +3,4 @@
 package offheap
 
 func adviseHugePages([]byte) {}
+func dropHugePages([]byte)   {}

@@ -22,3 +22,5 @@ func Free(buf []byte) {
 		_ = windows.VirtualFree(uintptr(unsafe.Pointer(unsafe.SliceData(buf))), 0, windows.MEM_RELEASE) // fails only on a slice that is not a mapping
 	}
 }
+
+func dropHugePages([]byte) {}

@@ -3,10 +3,21 @@
 // a mapping costs only the pages that were touched, and is gone when freed.
 package offheap
 
-import "unsafe"
+import (
+	"os"
+	"unsafe"
+)
 
-// HugePage is the unit in which a large buffer may become resident.
-const HugePage = 2 << 20
+// Trim sees to it that a stretch of a buffer that was never written takes no
+// memory, as it might inside a huge page. It returns how many bytes that is.
+func Trim(buf []byte, start, end int) int {
+	page := os.Getpagesize()
+	if start, end = (start+page-1)/page*page, end/page*page; start >= end {
+		return 0
+	}
+	dropHugePages(buf[start:end])
+	return end - start
+}
 
 // As views a buffer as a slice of T, which must hold no pointers.
 func As[T any](buf []byte) []T {

@@ -23,7 +23,6 @@ type loserTree struct {
 	skip    int    // leading bytes that all keys share
 	ranked  bool
 	started bool
-	ahead   byte
 	err     error
 }
 
@@ -70,9 +69,10 @@ func (t *loserTree) next() bool {
 	c := &t.cursors[source]
 	previous, previousEnd, sameBlock := c.key, c.value, c.end < len(c.block)
 	high, low := t.advance(c)
-	// A key that repeats within its source wins again.
-	if high == nodes[0].high && low == nodes[0].low && !t.ranked && sameBlock &&
-		string(c.block[previous:previousEnd]) == string(c.block[c.key:c.value]) {
+	// A key that repeats within its source, at the same rank, wins again.
+	if high == nodes[0].high && low == nodes[0].low && sameBlock &&
+		(low&0xff <= nodeKeyLen || string(c.block[previous:previousEnd]) == string(c.block[c.key:c.value])) &&
+		(!t.ranked || rankAt(c.block, previousEnd) == rankAt(c.block, c.value)) {
 		return true
 	}
 	for i := (source + uint64(len(nodes))) / 2; i > 0; i /= 2 {
@@ -120,13 +120,20 @@ func (t *loserTree) winsTie(a, b, low uint64) bool {
 		}
 	}
 	if t.ranked {
-		xRank, _ := binary.Uvarint(x.block[x.value:])
-		yRank, _ := binary.Uvarint(y.block[y.value:])
-		if xRank != yRank {
+		if xRank, yRank := rankAt(x.block, x.value), rankAt(y.block, y.value); xRank != yRank {
 			return xRank < yRank
 		}
 	}
 	return a < b
+}
+
+// rankAt reads the varint that opens a value.
+func rankAt(block []byte, at int) (rank uint64) {
+	for shift := 0; ; at, shift = at+1, shift+7 {
+		if rank |= uint64(block[at]&0x7f) << (shift & 63); block[at] < 0x80 {
+			return rank
+		}
+	}
 }
 
 func (t *loserTree) advance(c *cursor) (high, low uint64) {
@@ -137,9 +144,8 @@ func (t *loserTree) advance(c *cursor) (high, low uint64) {
 	key, value, end := spill.CutRecord(c.block[at:])
 	c.key, c.value, c.end = at+key, at+value, at+end
 
-	// The processor follows a few streams by itself, but not a hundred. Reading
-	// ahead has the source's next key in the cache by the time it is needed.
-	t.ahead += c.block[min(c.end+t.skip+24, len(c.block)-1)]
+	// The processor reads ahead in a few streams by itself, but not in a hundred.
+	prefetchLines(&c.block[c.end-1])
 
 	rest := c.block[c.key+t.skip : c.value]
 	if cap(rest) < 16 {

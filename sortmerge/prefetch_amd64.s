@@ -34,3 +34,10 @@ record:
 
 done:
 	RET
+
+// func prefetchLines(p *byte)
+TEXT ·prefetchLines(SB), NOSPLIT, $0-8
+	MOVQ       p+0(FP), AX
+	PREFETCHT0 64(AX)
+	PREFETCHT0 128(AX)
+	RET

@@ -13,3 +13,6 @@ func prefetch(arena []byte, entries []entry, depth, length int) {
 	}
 	runtime.KeepAlive(sum)
 }
+
+// prefetchLines does nothing: a lone load would only wait for its data.
+func prefetchLines(*byte) {}

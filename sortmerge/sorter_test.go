@@ -170,6 +170,18 @@ func TestTableStepsAsideOnlyForKeysThatDoNotRepeat(t *testing.T) {
 	}
 }
 
+func TestTableStepsAsideBeforeItIsFull(t *testing.T) {
+	s := mustNew(t, Options{Memory: 64 << 20, TempDir: t.TempDir(), Combine: addCounts})
+	defer s.Close()
+	table, random := newCountTable(s.Writer(0)), rand.New(rand.NewPCG(5, 6))
+	for range table.maxSlots / 8 {
+		table.Add([]byte(strconv.Itoa(random.IntN(10*table.maxSlots))), 1)
+	}
+	if table.aside <= 0 {
+		t.Error("the table goes on with ten times the keys that it can hold")
+	}
+}
+
 func TestRangePartsAreEvenUnderSkew(t *testing.T) {
 	const parts, count = 8, 120000
 	random := rand.New(rand.NewPCG(1, 2))

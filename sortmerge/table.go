@@ -247,6 +247,13 @@ func (t *Table[V]) inserted() {
 
 func (t *Table[V]) grow() bool {
 	count := 2 * len(t.slots)
+	// Among n equally likely keys, k draws repeat about k²/2n times. So the first
+	// repeats tell, while the table is still small, that it could never hold them.
+	const enoughRepeats = 32
+	if t.hits >= enoughRepeats && t.used*t.used/(2*t.hits) > 4*t.maxSlots {
+		t.empty()
+		return true
+	}
 	if count == t.maxSlots { // there is no room for the old slots beside the largest
 		t.flush()
 		offheap.Free(t.memory)
@@ -284,7 +291,7 @@ func (t *Table[V]) empty() {
 	if t.hits < t.used/2 {
 		const tablesPassedBy = 32
 		offheap.Free(t.memory)
-		t.memory, t.slots, t.aside = nil, nil, tablesPassedBy*t.used
+		t.memory, t.slots, t.aside = nil, nil, tablesPassedBy*max(t.used, t.maxSlots/8)
 	}
 	clear(t.slots)
 	t.used, t.hits, t.longKeys = 0, 0, t.longKeys[:0]

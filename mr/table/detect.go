@@ -176,8 +176,11 @@ func (s *source) logPositions() error {
 	const mostExtras = 1000
 	names := accesslog.Names(max(s.Width-accesslog.Extra, 0))
 	s.Positions = nil
-	for _, c := range s.columns {
+	for i, c := range s.columns {
 		position, numbered := c.position()
+		if name, _, ok := s.nameInFirstFile(i); ok {
+			c.name, numbered = name, false
+		}
 		if !numbered {
 			position = findName(names, c.name)
 		}
@@ -202,11 +205,17 @@ func (s *source) learnJSON(head sample) error {
 	if s.table.known == nil {
 		s.table.known = map[string]bool{}
 	}
-	for _, c := range s.columns {
+	for column, c := range s.columns {
 		path := c.name
+		if name, _, ok := s.nameInFirstFile(column); ok {
+			path = name
+		}
 		switch i := findName(known, path); {
 		case i >= 0:
 			path, s.table.known[c.name] = known[i], true
+			if twin := slices.IndexFunc(known, func(other string) bool { return other != path && sameName(other, path) }); twin >= 0 {
+				s.notef("its records have both %s and %s; reading only the former, which is blank where it is missing", quote(path), quote(known[twin]))
+			}
 		case s.table.known[c.name] || len(known) == 0:
 		case head.cut:
 			s.notef("its first 64 KiB have %s; it is blank where it is missing", unknownColumn(path, known))

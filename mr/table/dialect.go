@@ -50,7 +50,7 @@ func (s *source) learnDelimited(head sample) error {
 	if header >= 0 {
 		s.takeHeader(head, rows, header)
 	}
-	if err := s.placeColumns(); err != nil {
+	if err := s.placeColumns(rows); err != nil {
 		return err
 	}
 	s.noteSerialDates(rows[header+1:])

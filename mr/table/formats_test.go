@@ -22,6 +22,7 @@ func TestJSON(t *testing.T) {
 		{name: "escapes", file: `{"a":{"k":"x"},"k":"caf\u00e9"}` + "\r\n" + `{ "k" : "café" }`, columns: "k", rows: "café/café/"},
 		{name: "null and missing", file: "{\"a\":1,\"b\":true}\n{\"a\":null}\n{}\n", columns: "a,b", rows: "1|true/|/|/"},
 		{name: "case", file: `{"User":{"ID":5}}`, columns: "user.id", rows: "5/"},
+		{name: "two cases", file: "{\"Level\":\"a\"}\n{\"level\":\"b\"}\n", columns: "level", rows: "/b/", warning: `both "level" and "Level"`},
 		{name: "broken lines", file: "{\"l\":\"info\"}\nrestarting\n\n{\"l\":\"info\"}\n{\"l\":\"wa\n", columns: "l", rows: "info/info/", bad: "2: not a JSON object\n5: not valid JSON\n"},
 		{name: "mostly a stack trace", file: strings.Repeat("  at a.b(c, d)\n", 9) + `{"l":1}`, columns: "l", rows: "1/", bad: "1: not a JSON object"},
 		{name: "too deep", file: "{\"a\":1}\n{\"a\":" + strings.Repeat("[", 1000), columns: "a", rows: "1/", bad: "2: JSON nested more than 500 deep"},

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
 	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
 	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
 )
@@ -54,6 +55,7 @@ func (s *source) learnDelimited(head sample) error {
 		return err
 	}
 	s.noteSerialDates(rows[header+1:])
+	s.noteYears(rows[header+1:])
 	s.decimal = cmp.Or(s.table.Decimal, '.')
 	if s.table.Decimal == 0 && s.Delimiter == ';' {
 		s.chooseDecimal(head)
@@ -79,6 +81,29 @@ func (s *source) noteSerialDates(rows []sampleRow) {
 		}
 		if example != "" {
 			s.notef("%s: reading %s as Unix seconds, on 1970-01-01; if it is a spreadsheet's day number, save the dates as 2024-03-01", s.columns[i].name, example)
+		}
+	}
+}
+
+// noteYears warns of a time column whose only numbers are such as 2024 and 202403.
+// Under Day each of those is a bad record instead.
+func (s *source) noteYears(rows []sampleRow) {
+	for i, position := range s.Positions {
+		example := ""
+		for _, row := range rows {
+			if !s.Types[i].IsTime() || s.Types[i] == Day || position >= len(row.fields) {
+				continue
+			}
+			field := []byte(row.fields[position])
+			if clock.IsYearOrMonth(field) {
+				example = row.fields[position]
+			} else if _, isNumber := decimal.Parse(field, '.'); isNumber {
+				example = ""
+				break
+			}
+		}
+		if example != "" {
+			s.notef("%s: reading %s as Unix seconds, in 1970; if it is a year or a month, write dates as 2024-03-01", s.columns[i].name, example)
 		}
 	}
 }

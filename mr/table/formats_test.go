@@ -111,11 +111,29 @@ func TestWhere(t *testing.T) {
 		example{name: "left out anyway", file: "n\n1\nN/A\n", columns: "n", flags: flags("--where=n>0", "--where=n!=N/A"), rows: "1/"},
 		example{name: "another spelling", file: "t\n2024-03-02\n01/03/2024\n20240301\n", columns: "t", flags: flags("--where=t>2024-01-01"), rows: "2024-03-02/", bad: `4: t: "20240301" could be a date or Unix seconds`},
 	))
-	for _, wrong := range []string{"n", "=5", "n>ten", "n<>5", "n<", "n:num=x", "t:day=yesterday", "k~("} {
+	for _, wrong := range []string{"n", "=5", "n>ten", "n<>5", "n<", "n:num=x", "t:day=yesterday", "t:day>=2025", "t:time<202501", "k~("} {
 		if _, err := table.ParseCondition(wrong); err == nil {
 			t.Errorf("%q is a condition", wrong)
 		}
 	}
+}
+
+func TestSmallNumbersAreNotDates(t *testing.T) {
+	day := func(row *table.Row) string {
+		if _, ok := row.Time(0); !ok {
+			row.Flag(row.Problem(0, table.Day))
+		}
+		return string(row.Text(0))
+	}
+	check(t, []example{
+		{name: "a year as VALUE", file: "t\n2024-03-01\n", columns: "t", flags: flags("--where=t>=2025"), err: "to test times, compare with one"},
+		{name: "a date among numbers", file: "v\n200\n2024-03-01\n", columns: "v", flags: flags("--where=v>100"), rows: "200/", bad: `3: v: "2024-03-01" is not a number`},
+		{name: "a number among dates", file: "t\n1970-01-02\n60\n", columns: "t", flags: flags("--where=t<2024-01-01"), rows: "1970-01-02/", bad: `3: t: "60" is too small a number`},
+		{name: "seconds by suffix", file: "t\n0\n60\n2024-03-01\n", columns: "t", flags: flags("--where=t:time>0", "--where=t:time<2025-01-01"), rows: "60/2024-03-01/"},
+		{name: "days", file: "t\n60\n2024\n202401\n", columns: "t:day", show: day, rows: "1970-01-01/2024/202401/", bad: "3: t: \"2024\" could be a date or Unix seconds; write dates as 2024-03-01\n4: t: \"202401\" could"},
+		{name: "a year among times", file: "t\n2024-03-01\n2024\n", columns: "t:time", rows: "2024-03-01T00:00:00Z/1970-01-01T00:33:44Z/", warning: "reading 2024 as Unix seconds"},
+		{name: "seconds that pass a year", file: "t\n60\n2024\n", columns: "t:minute", rows: "1970-01-01T00:01:00Z/1970-01-01T00:33:00Z/"},
+	})
 }
 
 func TestLayout(t *testing.T) {

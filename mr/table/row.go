@@ -126,9 +126,18 @@ func (r *Row) instant(i int) (at clock.Instant, ok bool) {
 	case Hour:
 		at = clock.Instant{Seconds: r.clock.Hour(at.Seconds)}
 	case Day:
+		if at.NearEpoch() && clock.IsYearOrMonth(r.texts[i]) {
+			return at, false
+		}
 		at = clock.Instant{Seconds: r.clock.Day(at.Seconds)}
 	}
 	return at, true
+}
+
+// isWrittenTime reports whether column i is a time that spells out its date.
+func (r *Row) isWrittenTime(i int) bool {
+	_, ok := r.clock.ParseWritten(bytes.TrimSpace(r.texts[i]))
+	return ok
 }
 
 // Problem says why column i is not the Num or Time that was wanted, as a reason
@@ -147,11 +156,16 @@ func (r *Row) Problem(i int, wanted Type) string {
 	_, isNumber := decimal.Parse(text, r.source.decimal)
 	_, withPoint := decimal.Parse(text, '.')
 	_, withComma := decimal.Parse(text, ',')
+	_, isTime := r.clock.Parse(text)
 	switch {
-	case wanted.IsTime() && clock.IsCompactDate(text):
+	case wanted.IsTime() && (clock.IsCompactDate(text) || clock.IsYearOrMonth(text)):
 		fault = "could be a date or Unix seconds; write dates as 2024-03-01"
+	case wanted.IsTime() && isTime:
+		fault = "is too small a number to compare with a date; if it is Unix seconds, add :time to the column"
 	case wanted.IsTime():
 		fault = "is not a time in ISO 8601 (2024-03-01T10:00:00Z) or Unix seconds"
+	case i >= len(r.source.table.Columns) && r.isWrittenTime(i):
+		fault += "; to test times, compare with one such as 2024-03-01"
 	case isNumber:
 		fault = "is not a whole number of up to 18 digits"
 	case (withPoint || withComma) && r.csv != nil:

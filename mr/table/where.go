@@ -71,9 +71,12 @@ func (c *Condition) compile(operator string) (err error) {
 		c.number, c.asNumber = ParseNumber(c.value)
 	}
 	if as != Num {
-		_, c.asTime = clock.New(time.UTC).Parse(c.value)
+		at, isTime := clock.New(time.UTC).Parse(c.value)
+		c.asTime = isTime && (!c.asNumber || !at.NearEpoch())
 	}
 	switch {
+	case as.IsTime() && clock.IsYearOrMonth(c.value):
+		return fmt.Errorf("%q could be a date or Unix seconds; write a date as 2024-03-01, or seconds as %s.0", c.value, c.value)
 	case c.asNumber || c.asTime:
 		return nil
 	case as == 0:
@@ -130,7 +133,7 @@ func (r *Row) compare(t *test) (order int, ok bool) {
 		}
 	}
 	if t.asTime {
-		if at, ok := r.instant(t.column); ok {
+		if at, ok := r.instant(t.column); ok && (!at.NearEpoch() || t.Condition.column.as != 0 || r.isWrittenTime(t.column)) {
 			return cmp.Or(cmp.Compare(at.Seconds, t.time.Seconds), cmp.Compare(at.Nanos, t.time.Nanos)), true
 		}
 	}

@@ -38,6 +38,20 @@ func IsCompactDate(text []byte) bool {
 	return !r.failed && 1900 <= year && year < 2100 && isDate(year, month, day)
 }
 
+// IsYearOrMonth reports whether text is a likely date of the form 2024 or 202403.
+func IsYearOrMonth(text []byte) bool {
+	r := reader{text: bytes.TrimSpace(text)}
+	year, month := r.digits(4), 1
+	if !r.done() {
+		month = r.digits(2)
+	}
+	return r.done() && 1900 <= year && year < 2100 && isDate(year, month, 1)
+}
+
+// NearEpoch reports whether at is within about three years of 1970. A number
+// that small is seldom meant as a date.
+func (at Instant) NearEpoch() bool { return -1e8 < at.Seconds && at.Seconds < 1e8 }
+
 func parseUnix(text []byte) (Instant, bool) {
 	r := reader{text: text}
 	negative := r.take('-')

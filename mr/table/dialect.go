@@ -121,7 +121,11 @@ func (s *source) chooseDialect(head sample) error {
 		delimiter = '\t'
 	}
 	if delimiter == 0 {
-		switch best := delimited.Detect(text, head.cut, s.table.Format != CSV); len(best) {
+		best, err := s.likelyDelimiters(sample{text, head.cut})
+		if err != nil {
+			return err
+		}
+		switch len(best) {
 		case 0:
 			delimiter = delimited.NoDelimiter
 		case 1:
@@ -197,42 +201,4 @@ func (s *source) measure(head sample) (rows []sampleRow, err error) {
 		return nil, errors.New("its header is longer than 64 KiB, or a quote in line 1 never closes")
 	}
 	return rows, err
-}
-
-// chooseDecimal picks the mark of a file with semicolons, trusting the job's
-// columns before the others. If no number shows it, either will do.
-func (s *source) chooseDecimal(head sample) {
-	// Each counts the sure commas, less the sure points.
-	var ours, others int
-	var oursSeen, othersSeen bool
-	var doubtful string
-	doubtfulMark := byte(decimal.EitherMark)
-	s.eachSampleRow(head, func(row *delimited.Scanner) {
-		for i := range min(row.Fields, maxWidth) {
-			mark, sure := decimal.Mark(row.Field(i))
-			vote := 1
-			if mark == '.' {
-				vote = -1
-			}
-			switch used := mark != decimal.EitherMark && slices.Contains(s.Positions, i); {
-			case sure && used:
-				ours, oursSeen = ours+vote, true
-			case sure:
-				others, othersSeen = others+vote, true
-			case used && doubtfulMark != ',':
-				doubtful, doubtfulMark = string(row.Field(i)), mark
-			}
-		}
-	})
-	switch {
-	case oursSeen && ours < 0, !oursSeen && others < 0:
-		s.decimal = '.'
-	case oursSeen || othersSeen:
-		s.decimal = ','
-	default:
-		s.decimal = doubtfulMark
-		if doubtful != "" {
-			s.doubt = fmt.Sprintf("taking %q for the decimal mark, though in %s it could separate thousands; choose with --decimal", doubtfulMark, quote(doubtful))
-		}
-	}
 }

@@ -101,6 +101,25 @@ func TestUnreadableFilesAreNamed(t *testing.T) {
 	}
 }
 
+func TestUndecodableBytesAreReported(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range []struct{ name, content, encoding string }{
+		{"early", "k,v\n\xe9,1\n", "gbk"},
+		{"late", strings.Repeat(numberedLines(30000)+"\xe9,1\n", 2), "gbk"},
+		{"surrogate", "\xff\xfea\x00\x00\xd8\n\x00", ""},
+	} {
+		var warnings []string
+		cfg := mr.Config{Inputs: []string{writeFile(t, c.name, c.content)}, Encoding: c.encoding, Warn: func(w string) { warnings = append(warnings, w) }}
+		_, _, err := output(t, cfg, cat.Stage())
+		if err != nil || len(warnings) != 1 || !strings.HasPrefix(warnings[0], c.name+": ") || !strings.Contains(warnings[0], "--encoding") {
+			t.Errorf("%s: error %v, warnings %q", c.name, err, warnings)
+		}
+		cfg.Strict = true
+		_, _, err = output(t, cfg, cat.Stage())
+		wantError(t, err, "cannot read "+c.name+": its decoded text holds U+FFFD")
+	}
+}
+
 func TestDirectoriesAreReadInNameOrder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, name := range []string{"d/b", "d/a/z", "d/c", "d/_SUCCESS", "d/_mine", "d/.hidden", "d/out/part-r-00000"} {

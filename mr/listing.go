@@ -128,11 +128,15 @@ func (r *run) list(paths []string) (*listing, error) {
 	return l.listing, nil
 }
 
-func readError(name string, err error) error {
+func displayName(name string) string {
 	if name == stdinName {
-		name = "standard input"
+		return "standard input"
 	}
-	return fmt.Errorf("cannot read %s: %w", name, disk.Cause(err))
+	return name
+}
+
+func readError(name string, err error) error {
+	return fmt.Errorf("cannot read %s: %w", displayName(name), disk.Cause(err))
 }
 
 func (l *lister) addPath(arg int, path string) (err error) {

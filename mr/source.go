@@ -59,6 +59,28 @@ func lookUpEncoding(name string) (encoding.Encoding, error) {
 	return found, nil
 }
 
+// checkedDecoder reports U+FFFD, which a decoder puts for bytes that it cannot read.
+type checkedDecoder struct {
+	transform.Transformer
+	run    *run
+	file   string
+	warned bool
+}
+
+func (c *checkedDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	nDst, nSrc, err = c.Transformer.Transform(dst, src, atEOF)
+	if c.warned || !bytes.Contains(dst[:nDst], []byte("\uFFFD")) {
+		return nDst, nSrc, err
+	}
+	const problem = "its decoded text holds U+FFFD, which stands for bytes that could not be decoded; check --encoding"
+	if c.run.cfg.Strict {
+		return 0, 0, errors.New(problem + " (--strict fails on this)")
+	}
+	c.warned = true
+	c.run.warn(displayName(c.file) + ": " + problem)
+	return nDst, nSrc, err
+}
+
 // decoders keeps decompressors from file to file.
 type decoders struct {
 	mu   sync.Mutex
@@ -198,7 +220,8 @@ func (d *dealer) decode(s *source, text io.Reader, buf []byte) (head []byte, err
 	if r.cfg.Encoding != "" || bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
 		named, _ := lookUpEncoding(r.cfg.Encoding)
 		s.raw = nil
-		if head, text, err = peek(transform.NewReader(text, unicode.BOMOverride(named.NewDecoder())), buf); err != nil {
+		decoder := &checkedDecoder{Transformer: unicode.BOMOverride(named.NewDecoder()), run: r, file: s.Name}
+		if head, text, err = peek(transform.NewReader(text, decoder), buf); err != nil {
 			return nil, err
 		}
 	}

@@ -138,6 +138,21 @@ func TestDirectoriesAreReadInNameOrder(t *testing.T) {
 	}
 }
 
+func TestOutputFoundInADirectoryIsReadWithAWarning(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for input, want := range map[string]int{"d": 1, "d/out": 0} {
+		writeFile(t, "d/out", "x")
+		var warnings []string
+		cfg := mr.Config{Inputs: []string{input}, Output: "./d/out", Warn: func(w string) { warnings = append(warnings, w) }}
+		if _, err := mr.Run(t.Context(), cfg, cat.Stage()); err != nil {
+			t.Fatal(err)
+		}
+		if got := tree(t)["d/out"]; got != "d/out:x|" || strings.Count(fmt.Sprint(warnings), "d/out is the output") != want {
+			t.Errorf("%s: got %q, warnings %q", input, got, warnings)
+		}
+	}
+}
+
 func TestRedirectedStdinIsReadFromItsOffset(t *testing.T) {
 	f, err := os.Open(writeFile(t, t.TempDir()+"/in", "read\na\nb\n"))
 	if err != nil {

@@ -99,9 +99,9 @@ func (l *listing) knownTotal() int64 {
 // lister builds a listing, and refuses at once whatever cannot be read.
 type lister struct {
 	*listing
-	run                *run
-	system             FileSystem
-	outputDir, rejects fs.FileInfo
+	run                        *run
+	system                     FileSystem
+	output, outputDir, rejects fs.FileInfo
 	// unlisted is the memory of the files that are only counted, once the list
 	// has outgrown its share.
 	unlisted int64
@@ -109,6 +109,7 @@ type lister struct {
 
 func (r *run) list(paths []string) (*listing, error) {
 	l := lister{listing: &listing{names: []byte{0}}, run: r}
+	l.output, _ = os.Stat(r.cfg.Output)
 	l.outputDir, _ = os.Stat(r.cfg.OutputDir)
 	l.rejects, _ = os.Stat(r.cfg.Rejects)
 	if len(paths) == 0 {
@@ -214,6 +215,9 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 				l.run.warn(fmt.Sprintf("%s%s was skipped, as its name starts with _ (name it as an input to read it)", prefix, name))
 			}
 			continue
+		}
+		if info.Mode().IsRegular() && os.SameFile(info, l.output) {
+			l.run.warn(prefix + name + " is the output, and is also read as input (if an earlier run wrote it, give -o a place outside " + dir + ")")
 		}
 		e := listed{size: sizeOf(info), name: uint32(len(l.names)), folderID: id}
 		if info.IsDir() {

@@ -66,6 +66,8 @@ func TestFilesAsTheyAreSaved(t *testing.T) {
 		{"gbk", "\xc4\xe3\xba\xc3\n", "GBK", "你好|"},
 		{"latin1.gz", string(gzipped([]byte("caf\xe9\n"))), "latin1", "café|"},
 		{"members.GZ", string(gzipped([]byte("\xef\xbb\xbfa\nb"))) + string(gzipped([]byte("c\n"))), "", "a|bc|"},
+		{"padded.gz", string(gzipped([]byte("a\n"))) + string(gzipped(nil)) + string(gzipped([]byte("b\n"))) + strings.Repeat("\x00", 70000), "", "a|b|"},
+		{"one zero.gz", string(gzipped([]byte("a\n"))) + "\x00", "", "a|"},
 		{"empty.gz", "", "", ""},
 		{"frames.zst", zstdOf("a\n", 1<<20) + zstdOf("b\n", 8<<20), "", "a|b|"},
 		{"long.zst", zstdOf("a\n", 128<<20), "", "a|"},
@@ -87,6 +89,8 @@ func TestUnreadableFilesAreNamed(t *testing.T) {
 	for name, c := range map[string][2]string{
 		"cut.gz":    {half(string(gzipped([]byte(text)))), "ends early"},
 		"head.gz":   {"\x1f\x8b", "ends early"},
+		"next.gz":   {string(gzipped([]byte("a\n"))) + "\x1f", "ends early"},
+		"hole.gz":   {string(gzipped([]byte("a\n"))) + strings.Repeat("\x00", 70000) + string(gzipped([]byte("b\n"))), "follows a run of zeros"},
 		"cut.zst":   {half(zstdOf(text, 1<<20)), "ends early"},
 		"cut.bz2":   {half(bzipped), "ends early"},
 		"plain.gz":  {text, "invalid header"},

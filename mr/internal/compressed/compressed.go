@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/mrbatch/mrbatch/internal/bzip2"
@@ -93,7 +92,7 @@ type Reader struct {
 	current io.Reader
 	memory  int64
 	buffer  *bufio.Reader
-	gzip    gzip.Reader
+	gzip    gzipReader
 	bzip2   bzip2.Reader
 	zstd    *zstd.Decoder
 }
@@ -114,7 +113,7 @@ func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, er
 		return r.buffer, nil // log rotation leaves such empty files
 	case err != nil:
 	case codec == Gzip:
-		r.current, err = &r.gzip, r.gzip.Reset(r.buffer)
+		r.current, err = &r.gzip, r.gzip.reset(r.buffer)
 	case codec == Bzip2:
 		r.current, err = &r.bzip2, r.bzip2.Reset(r.buffer)
 	case codec == Zstd:

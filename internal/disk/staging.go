@@ -170,7 +170,10 @@ func Resolve(path string) (target string, inherited bool, err error) {
 	const maxLinks = 40
 	for range maxLinks {
 		dir, base := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
-		if dir, err = filepath.EvalSymlinks(dir + "."); err != nil {
+		parent := filepath.Clean(dir)
+		if dir, err = filepath.EvalSymlinks(dir + "."); errors.Is(err, fs.ErrNotExist) {
+			return "", false, fmt.Errorf("its parent directory %s is missing", parent)
+		} else if err != nil {
 			return "", false, Cause(err)
 		}
 		path = filepath.Join(dir, base)

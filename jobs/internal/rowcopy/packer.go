@@ -203,5 +203,5 @@ func (p *Packer) addExtra(label []byte, value Field) {
 
 func homeless(extras []byte) error {
 	label, _ := cutField(extras)
-	return fmt.Errorf("the output has no column for %.60q, which the input lacks at its start (--format jsonl has room for it)", label.text)
+	return fmt.Errorf("the output has no column for %.60q, which the first file lacks in its header or first rows (--format jsonl has room for it)", label.text)
 }

@@ -95,6 +95,9 @@ func (r *Row) takeLog() bool {
 	for i, position := range r.source.Positions {
 		r.texts[i] = r.log.Field(position)
 	}
+	if r.lastPosition > accesslog.Time && r.log.RunsOn() {
+		r.Flag("two lines have run together, in the first one's bytes; only the first is read")
+	}
 	return true
 }
 

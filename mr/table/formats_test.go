@@ -48,6 +48,7 @@ func TestJSON(t *testing.T) {
 const request = `192.0.2.7 - - [04/Mar/2024:23:15:07 +0100] "GET /a?b HTTP/1.1" 200 120 "-" "Slate, 8"`
 
 func TestLogs(t *testing.T) {
+	common, _, _ := strings.Cut(request, ` "-"`)
 	check(t, []example{
 		{name: "columns", file: request, columns: "client,Path,status,referer,agent", rows: "192.0.2.7|/a|200||Slate, 8/"},
 		{name: "times", file: request, columns: "time,time:minute,time:hour,time:day", rows: "2024-03-04T22:15:07Z|2024-03-04T22:15:00Z|2024-03-04T22:00:00Z|2024-03-04/"},
@@ -59,6 +60,9 @@ func TestLogs(t *testing.T) {
 		{name: "NULs", file: strings.Repeat("\x00", 70000) + request + "\n\x00\x00" + request, columns: "client", rows: "192.0.2.7/192.0.2.7/"},
 		{name: "cut short", file: request + "\n" + request[:50], columns: "status", rows: "200/", bad: "2: the line ends before its status"},
 		{name: "cut short, lenient", file: request + "\n" + request[:50], columns: "status", adjust: lenient, rows: "200//"},
+		{name: "run together", file: request + "\n" + common + request, columns: "status", rows: "200/200/", bad: "2: two lines have run together"},
+		{name: "run together at a name", file: request + "\n" + common + "proxy" + request[9:], columns: "status", rows: "200/200/", bad: "2: two lines have run together"},
+		{name: "a format without bytes", file: strings.TrimSuffix(common, "120") + `"-" "an agent with a rather long name"`, columns: "status", rows: "200/"},
 		{name: "a log in a TSV", file: "7\t" + request + "\n", columns: "1", rows: "7/"},
 		{name: "lone CR", file: request + "\r" + request + "\r", columns: "status", err: "lone CR"},
 		{name: "fields", file: request, show: allFields, rows: `["" "192.0.2.7" "" "2024-03-04T22:15:07Z" "GET" "/a?b" "/a" "HTTP/1.1" "200" "120" "" "Slate, 8"] true/`},

@@ -9,6 +9,8 @@ package accesslog
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 
 	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
 )
@@ -101,6 +103,28 @@ func (s *Scanner) Whole() bool {
 		s.findRequest()
 	}
 	return s.whole
+}
+
+// RunsOn reports whether another line starts in this one's count of bytes, as
+// when a line end was lost. It follows a call of Whole.
+func (s *Scanner) RunsOn() bool {
+	if len(s.tail) < clock.LogTimeLength {
+		return false
+	}
+	// Nearly always a space is the first of eight bytes that is not a digit.
+	w := binary.LittleEndian.Uint64(s.tail[1:])
+	digits := bits.TrailingZeros64(w&0x1010101010101010^0x1010101010101010|w&0x4040404040404040) / 8
+	return s.tail[1+digits] != ' ' && s.tailHoldsLine()
+}
+
+func (s *Scanner) tailHoldsLine() bool {
+	size, _ := cutWord(s.tail)
+	if string(size) == "-" || len(bytes.TrimLeft(size, "0123456789")) == 0 {
+		return false
+	}
+	second := Scanner{clock: s.clock, Record: s.tail}
+	second.Timed = second.findTime(s.tail)
+	return second.Typical()
 }
 
 // Typical reports whether the line could hardly be anything but a request in an

@@ -40,7 +40,7 @@ func Cramped(random *rand.Rand) mr.Config {
 	return mr.Config{
 		Workers:     1 + random.IntN(4),
 		SplitSize:   1 + random.Int64N(16<<random.IntN(12)),
-		SortBuffer:  64 << 10,
+		SortBuffer:  16 << 10,
 		MergeFactor: 2 + random.IntN(8),
 		Reducers:    1 + random.IntN(3),
 		Partitioner: mr.Range,

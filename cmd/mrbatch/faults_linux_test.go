@@ -176,7 +176,7 @@ func TestBadOutputFailsBeforeTheWork(t *testing.T) {
 	for _, flag := range []string{"-o", "-O", "--rejects", "--stats"} {
 		c := s.mrbatch("sort " + flag + " missing/out")
 		c.Stdin, _ = s.pipe() // which never ends
-		c.fails("missing/out", "no such file or directory")
+		c.fails("missing/out", "parent directory")
 	}
 }
 

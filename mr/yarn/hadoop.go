@@ -154,18 +154,3 @@ func (h *hadoop) execute(ctx context.Context, args []string, read func(line stri
 	lines.flush()
 	return err
 }
-
-func isPlain(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("%+,-./:=@_", r)
-}
-
-// shellWords is a line that a POSIX shell reads back as exactly those words.
-func shellWords(words []string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if word == "" || strings.ContainsFunc(word, func(r rune) bool { return !isPlain(r) }) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}

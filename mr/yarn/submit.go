@@ -16,6 +16,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/internal/remote"
+	"github.com/mrbatch/mrbatch/mr/internal/shellquote"
 )
 
 // A job is a run on the cluster, as the submitting process sees it.
@@ -115,7 +116,7 @@ func (j *job) printCommands(work string) error {
 		text.WriteString("#   " + line)
 	}
 	for stage := range j.stages {
-		text.WriteString(shellWords(j.command(work, stage)) + "\n")
+		text.WriteString(shellquote.Join(j.command(work, stage)) + "\n")
 	}
 	_, err := io.WriteString(j.cfg.Stdout, text.String())
 	return err
@@ -124,7 +125,7 @@ func (j *job) printCommands(work string) error {
 // script starts a task. Hadoop cannot pass on every argument, as its quoting has no escapes.
 func (j *job) script() string {
 	return fmt.Sprintf("%s=\"$*\" %s=%d exec %s\n", roleVariable, remote.TaskMemory, taskMemory(j.console),
-		shellWords(append([]string{"./" + programName}, os.Args[1:]...)))
+		shellquote.Join(append([]string{"./" + programName}, os.Args[1:]...)))
 }
 
 func (j *job) command(work string, stage int) []string {

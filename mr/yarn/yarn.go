@@ -34,6 +34,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/internal/remote"
+	"github.com/mrbatch/mrbatch/mr/internal/shellquote"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
 
@@ -104,7 +105,7 @@ func workParent(cfg mr.Config) (string, error) {
 		parent = strings.TrimRight(cfg.TempDir, "/")
 	}
 	// Hadoop would read other characters as a list, a pattern or an escape.
-	if strings.ContainsFunc(parent, func(r rune) bool { return !isPlain(r) || r == ',' || r == '%' }) {
+	if strings.ContainsFunc(parent, func(r rune) bool { return !shellquote.IsPlain(r) || r == ',' || r == '%' }) {
 		return "", refuse("Hadoop cannot take %s as a working directory; give -T a path of letters, digits and . _ - /", parent)
 	}
 	return parent, nil

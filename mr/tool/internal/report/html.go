@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mrbatch/mrbatch/mr/internal/shellquote"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/human"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/terminal"
 )
@@ -96,19 +97,10 @@ func (r *Run) listBadRecords(p page) {
 
 // commandLine quotes args for a POSIX shell, and cuts a long list of them short.
 func commandLine(args []string) string {
-	const (
-		mostShown = 100
-		plain     = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.,:=/%+@"
-	)
-	var words []string
-	for _, arg := range args[:min(len(args), mostShown)] {
-		if arg == "" || strings.Trim(arg, plain) != "" {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		words = append(words, arg)
-	}
+	const mostShown = 100
+	line := shellquote.Join(args[:min(len(args), mostShown)])
 	if len(args) > mostShown {
-		words = append(words, "# and "+human.Number(int64(len(args)-mostShown))+" more")
+		line += " # and " + human.Number(int64(len(args)-mostShown)) + " more"
 	}
-	return strings.Join(words, " ")
+	return line
 }

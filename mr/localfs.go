@@ -161,7 +161,7 @@ func (localFS) CreateDir(ctx context.Context, path string, opts CreateOptions) (
 	old, err := d.replaced()
 	if err == nil {
 		d.opts.Sync = opts.Sync || old != nil
-		err = staging.Mkdir()
+		err = staging.Mkdir("")
 	}
 	if err != nil {
 		staging.Remove()

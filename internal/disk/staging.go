@@ -60,9 +60,10 @@ func (s *Staging) restoreOld() {
 	}
 }
 
-// Mkdir makes the output a directory.
-func (s *Staging) Mkdir() error {
-	return Cause(os.Mkdir(s.fresh(), 0o777))
+// Mkdir makes the output itself a directory if name is empty, or else a
+// directory within it.
+func (s *Staging) Mkdir(name string) error {
+	return Cause(os.Mkdir(filepath.Join(s.fresh(), name), 0o777))
 }
 
 // Create makes the output file itself if name is empty, or else a file in the

@@ -289,7 +289,7 @@ func (s *session) get(source dfs.Path, items tree, target string, force bool) er
 	t := s.newTransfer("get "+source.Base(), items)
 	for _, it := range items {
 		if it.isDir {
-			err = staging.Subdirectory(it.name)
+			err = staging.Mkdir(it.name)
 		} else {
 			err = t.save(staging, it.name, source.Join(it.name), existing != nil)
 		}

@@ -20,24 +20,18 @@ func (s *Setup) Context() context.Context { return s.run.ctx }
 
 // Reserve takes bytes of Go heap out of the budget, for the rest of the run.
 // If too little would be left, it returns a [MemoryError].
-func (s *Setup) Reserve(bytes int64) error {
-	r := s.run
-	r.demands.reserved += bytes
-	_, err := r.demands.plan(r.cfg.Memory)
-	if err != nil {
-		r.demands.reserved -= bytes
-	}
-	return err
-}
+func (s *Setup) Reserve(bytes int64) error { return s.raise(&s.run.demands.reserved, bytes) }
 
 // ReservePerWorker is Reserve for what every running task holds. When memory
 // is short, fewer tasks run at once.
-func (s *Setup) ReservePerWorker(bytes int64) error {
-	r := s.run
-	r.demands.perWorker += bytes
-	_, err := r.demands.plan(r.cfg.Memory)
+func (s *Setup) ReservePerWorker(bytes int64) error { return s.raise(&s.run.demands.perWorker, bytes) }
+
+// raise adds to one of the run's demands, unless no plan would then fit.
+func (s *Setup) raise(demand *int64, bytes int64) error {
+	*demand += bytes
+	_, err := s.run.demands.plan(s.run.cfg.Memory)
 	if err != nil {
-		r.demands.perWorker -= bytes
+		*demand -= bytes
 	}
 	return err
 }

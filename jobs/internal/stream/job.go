@@ -54,9 +54,6 @@ func needsJava(option, class, known string) error {
 
 // newJob checks all that it can before any work, and adjusts cfg to the job.
 func newJob(o *options, flags *pflag.FlagSet, cfg *mr.Config, temp *script.TempDir) (*job, error) {
-	if flags.Changed("cluster") {
-		return nil, tool.Usagef("stream runs only on this machine; on a cluster, give the same options to hadoop jar hadoop-streaming.jar")
-	}
 	cfg.Workers = min(cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0)), max(disk.MaxOpenFiles()/filesPerTask-1, 1))
 	s := newSettings(cfg.Settings)
 	j := &job{cfg: cfg, settings: s}

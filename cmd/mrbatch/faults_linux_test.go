@@ -173,10 +173,11 @@ func TestOutputAmongTheInputs(t *testing.T) {
 func TestBadOutputFailsBeforeTheWork(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	for _, flag := range []string{"-o", "-O", "--rejects", "--stats"} {
+	const noParent = "its parent directory"
+	for flag, cause := range map[string]string{"-o": noParent, "-O": noParent, "--rejects": noParent, "--stats": "no such file or directory"} {
 		c := s.mrbatch("sort " + flag + " missing/out")
 		c.Stdin, _ = s.pipe() // which never ends
-		c.fails("missing/out", "parent directory")
+		c.fails("missing/out", cause)
 	}
 }
 

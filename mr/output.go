@@ -118,7 +118,11 @@ func (o *Output) String(text string) *Output {
 // Int adds a whole number.
 func (o *Output) Int(n int64) *Output {
 	o.beginField()
-	o.buf = strconv.AppendInt(o.buf, n, 10)
+	if uint64(n) < 10 { // as most counts are
+		o.buf = append(o.buf, '0'+byte(n))
+	} else {
+		o.buf = strconv.AppendInt(o.buf, n, 10)
+	}
 	return o
 }
 

@@ -1,6 +1,7 @@
 package sortmerge
 
 import (
+	"bytes"
 	"encoding/binary"
 	"unsafe"
 
@@ -30,6 +31,10 @@ type buffer struct {
 	arena   []byte
 	entries []entry
 	low     int // where the records start
+
+	// Prefixes are loaded from after what all keys so far share.
+	shared []byte
+	stale  int // so many entries were added when that was longer
 }
 
 func newBuffer(size int) (*buffer, error) {
@@ -44,6 +49,7 @@ func newBuffer(size int) (*buffer, error) {
 
 func (b *buffer) reset() {
 	b.entries, b.low = offheap.As[entry](b.arena)[:0], len(b.arena)-padding
+	b.shared, b.stale = nil, 0
 }
 
 func (b *buffer) free() {
@@ -58,11 +64,23 @@ func (b *buffer) add(key, value []byte) bool {
 	if low < 2*entrySize*(n+1) {
 		return false
 	}
+	b.low, b.entries = low, b.entries[:n+1]
+	if n == 0 {
+		b.shared = b.arena[low+size-len(value)-len(key):][:len(key)]
+	} else if len(b.shared) > 0 && !opensWith(key, b.shared) {
+		b.shared, b.stale = b.shared[:commonLen(b.shared, key)], n
+	}
+	b.entries[n] = entry{keyPrefix(key[len(b.shared):]), uint32(low), uint32(size)}
 	spill.PutRecord(b.arena[low:], key, value)
-	b.entries = b.entries[:n+1]
-	b.entries[n] = entry{keyPrefix(key), uint32(low), uint32(size)}
-	b.low = low
 	return true
+}
+
+// opensWith is bytes.HasPrefix, without a call for a short prefix in an arena.
+func opensWith(key, prefix []byte) bool {
+	if len(prefix) < 8 && len(key) >= 8 {
+		return (binary.LittleEndian.Uint64(key)^binary.LittleEndian.Uint64(prefix[:8]))&inlineBytes[len(prefix)][0] == 0
+	}
+	return bytes.HasPrefix(key, prefix)
 }
 
 // bytes is the size of the records.

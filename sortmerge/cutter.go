@@ -60,9 +60,9 @@ func (w *markWalk) advance() {
 	if w.more = w.tree.next(); !w.more {
 		return
 	}
-	c := w.tree.winner()
+	c := w.tree.current
 	key, value := c.block[c.key:c.value], c.block[c.value:c.end]
-	w.run = int(w.tree.nodes[0].source)
+	w.run = w.tree.nodes[0].source()
 	w.position, w.bytes = int64(binary.LittleEndian.Uint64(value)), int64(binary.LittleEndian.Uint64(value[8:]))
 	partLen := w.opts.partLen()
 	key = key[:partLen+len(w.opts.group(key[partLen:]))]

@@ -36,7 +36,7 @@ func (s *Sorter) shortenInMemory(runs []run) error {
 	tree.reset(s.ctx, sources, 0, s.opts.Ranked)
 	taken := make([]int, len(runs))
 	for left := s.opts.Limit; left > 0 && tree.next(); left-- {
-		taken[tree.nodes[0].source]++
+		taken[tree.nodes[0].source()]++
 	}
 	for i, r := range runs {
 		kept := r.(*memoryRun)

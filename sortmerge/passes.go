@@ -2,7 +2,6 @@ package sortmerge
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -18,7 +17,7 @@ type fanIn struct {
 }
 
 func (s *Sorter) fanIn(memory int) fanIn {
-	return fanIn{cmp.Or(s.opts.MergeFactor, math.MaxInt), memory - s.budget.block}
+	return fanIn{min(cmp.Or(s.opts.MergeFactor, maxSources), maxSources), memory - s.budget.block}
 }
 
 // readCost is the memory that a merge needs for a run.
@@ -87,7 +86,7 @@ func (w *Writer) rewrite(runs []run) (run, error) {
 	tree.reset(s.ctx, sources, 0, s.opts.Ranked)
 	merged, err := w.writeRun(s.opts.limited(size, records), merges+1, func(out *runWriter) error {
 		for !out.full() && tree.next() {
-			c := tree.winner()
+			c := tree.current
 			out.addBorrowed(c.block[c.key:c.value], c.block[c.value:c.end])
 		}
 		return tree.err

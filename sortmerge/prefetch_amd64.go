@@ -8,7 +8,7 @@ package sortmerge
 //go:noescape
 func prefetch(arena []byte, entries []entry, depth, length int)
 
-// prefetchLines asks for the two cache lines after that of p.
+// prefetchLines asks for the second and third cache lines after that of p.
 //
 //go:noescape
 func prefetchLines(p *byte)

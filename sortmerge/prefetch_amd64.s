@@ -38,6 +38,6 @@ done:
 // func prefetchLines(p *byte)
 TEXT ·prefetchLines(SB), NOSPLIT, $0-8
 	MOVQ       p+0(FP), AX
-	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
+	PREFETCHT0 192(AX)
 	RET

@@ -21,16 +21,11 @@ const (
 )
 
 func (b *buffer) sort() {
-	if b.isSorted() {
-		return
+	n, depth := len(b.entries), len(b.shared)
+	b.reload(b.entries[:b.stale], depth)
+	if !b.isSorted() {
+		b.radixSort(b.entries, b.entries[n:2*n], depth, 0)
 	}
-	// Skipping what all keys share is cheapest now, with the records in memory order.
-	n, depth := len(b.entries), 0
-	if shared := bits.LeadingZeros64(differingBits(b.entries)) / 8; shared >= 2 {
-		depth, _ = b.sharedLen(b.entries, 0)
-		b.reload(b.entries, depth)
-	}
-	b.radixSort(b.entries, b.entries[n:2*n], depth, 0)
 }
 
 func differingBits(entries []entry) (differing uint64) {
@@ -99,9 +94,9 @@ func (b *buffer) radixSort(entries, scratch []entry, depth, reloads int) {
 // digit joins up to three fields of a prefix. Text varies in few bits of each
 // byte (four, for decimal digits), so adjacent bits alone would sort slowly.
 type digit struct {
-	shift [3]uint8
-	mask  [3]uint16
-	width int
+	mask, raise [3]uint64 // multiplying moves a field in fewer instructions than shifting by a variable
+	drop        uint8
+	width       int
 }
 
 func chooseDigit(differing uint64, width int) digit {
@@ -117,19 +112,20 @@ func chooseDigit(differing uint64, width int) digit {
 		d.width += w
 		differing &= 1<<(top-w) - 1
 	}
-	below := d.width
+	d.drop = uint8(64 - d.width)
+	above := 0
 	for i, w := range widths {
-		if below -= w; w > 0 {
-			d.shift[i], d.mask[i] = uint8(tops[i]-w-below), (1<<w-1)<<below
+		if w > 0 {
+			d.mask[i], d.raise[i] = (1<<w-1)<<(tops[i]-w), 1<<(64-above-tops[i])
 		}
+		above += w
 	}
 	return d
 }
 
-func (d *digit) of(prefix uint64) uint16 {
-	return (uint16(prefix>>(d.shift[0]&63))&d.mask[0] |
-		uint16(prefix>>(d.shift[1]&63))&d.mask[1] |
-		uint16(prefix>>(d.shift[2]&63))&d.mask[2]) & (1<<maxDigitBits - 1)
+func (d *digit) of(prefix uint64) uint64 {
+	joined := prefix&d.mask[0]*d.raise[0] | prefix&d.mask[1]*d.raise[1] | prefix&d.mask[2]*d.raise[2]
+	return joined >> (d.drop & 63) & (1<<maxDigitBits - 1)
 }
 
 // insertionSort sorts src into dst, which may be the same slice.

@@ -33,6 +33,32 @@ func (o *runWriter) addBorrowed(key, value []byte) {
 	}
 }
 
+// addSorted adds the entries of a sorted buffer from start up to end.
+func (o *runWriter) addSorted(b *buffer, start, end int) {
+	const batch, ahead = 8, 16
+	arena, entries := b.arena, b.entries
+	for i := start; i < end && o.left > 0; i++ {
+		if i%batch == 0 && i+ahead+batch <= len(entries) {
+			prefetch(arena, entries[i+ahead:i+ahead+batch], 0, wholeRecord)
+		}
+		e := entries[i]
+		// The sort leaves equal keys with equal prefixes, and any other record can go as it is.
+		if o.combine != nil {
+			if i+1 < len(entries) && entries[i+1].prefix == e.prefix {
+				o.add(b.record(e))
+				continue
+			}
+			if o.pending {
+				o.add(b.record(e))
+				o.flush()
+				continue
+			}
+		}
+		o.left--
+		o.file.AddEncoded(arena[e.offset:][:e.size])
+	}
+}
+
 // add reports whether it has kept hold of key and value.
 func (o *runWriter) add(key, value []byte) (kept bool) {
 	switch {
@@ -53,6 +79,7 @@ func (o *runWriter) add(key, value []byte) (kept bool) {
 func (o *runWriter) flush() {
 	if o.pending {
 		o.put(o.key, o.value)
+		o.pending = false
 	}
 }
 

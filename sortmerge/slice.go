@@ -46,13 +46,13 @@ func (s *Slice) Next() bool {
 
 // Key is valid until the next call of Next.
 func (s *Slice) Key() []byte {
-	c := s.tree.winner()
+	c := s.tree.current
 	return c.block[c.key+s.partLen : c.value : c.value]
 }
 
 // Value is valid until the next call of Next.
 func (s *Slice) Value() []byte {
-	c := s.tree.winner()
+	c := s.tree.current
 	start := c.value
 	if s.tree.ranked {
 		for c.block[start] >= 0x80 {

@@ -101,8 +101,17 @@ var inlineBytes = func() (masks [maxInline + 1][2]uint64) {
 // Add combines value with what the table holds for key. It is quickest when
 // a key has a capacity of 16 bytes or more.
 func (t *Table[V]) Add(key []byte, value V) {
-	if len(key) > maxInline || len(t.slots) == 0 {
-		t.addSlowly(key, value)
+	if t.aside > 0 {
+		t.aside--
+		t.pass(key, value)
+		return
+	}
+	if len(t.slots) == 0 && !t.resize(min(firstSlots, t.maxSlots)) {
+		t.pass(key, value)
+		return
+	}
+	if len(key) > maxInline {
+		t.addLong(key, value)
 		return
 	}
 	var first, second uint64
@@ -176,21 +185,6 @@ func (t *Table[V]) drain(end uint) {
 func (t *Table[V]) hash(first, second uint64) uint64 {
 	high, low := bits.Mul64(first^t.seed[0], second^t.seed[1])
 	return (high ^ low) * 0x9e3779b97f4a7c15 >> 32
-}
-
-func (t *Table[V]) addSlowly(key []byte, value V) {
-	if len(t.slots) == 0 {
-		if t.aside > 0 || !t.resize(min(firstSlots, t.maxSlots)) {
-			t.aside--
-			t.pass(key, value)
-			return
-		}
-	}
-	if len(key) > maxInline {
-		t.addLong(key, value)
-		return
-	}
-	t.Add(key, value)
 }
 
 func (t *Table[V]) addLong(key []byte, value V) {

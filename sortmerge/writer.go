@@ -185,17 +185,12 @@ func (w *Writer) keepRun(r run, err error) error {
 func (w *Writer) spill(b *buffer) (run, error) {
 	defer w.sorter.observe(w.worker, Spilled, time.Now())
 	return w.writeRun(w.sorter.opts.limited(int64(b.bytes()), int64(len(b.entries))), 0, func(out *runWriter) error {
-		const batch = 8
-		for rest := b.entries; len(rest) > 0 && !out.full(); {
-			n := min(batch, len(rest))
-			prefetch(b.arena, rest[min(2*batch, len(rest)):min(3*batch, len(rest))], 0, wholeRecord)
-			for _, e := range rest[:n] {
-				out.add(b.record(e))
+		const stretch = 4096
+		for at := 0; at < len(b.entries) && !out.full(); at += stretch {
+			if err := context.Cause(w.sorter.ctx); err != nil {
+				return err
 			}
-			rest = rest[n:]
-			if w.sorter.ctx.Err() != nil {
-				return context.Cause(w.sorter.ctx)
-			}
+			out.addSorted(b, at, min(at+stretch, len(b.entries)))
 		}
 		return nil
 	})

@@ -12,7 +12,7 @@ import (
 // Options say where and how a [File] keeps its runs.
 type Options struct {
 	Dir       string // default: the system's temporary directory
-	BlockSize int    // 8 KiB at least; default 32 KiB
+	BlockSize int    // from 8 to 64 KiB; default 32 KiB
 	Raw       bool   // do not compress
 }
 
@@ -27,7 +27,7 @@ type File struct {
 // Create makes an empty file. It holds about seven blocks in memory.
 func Create(ctx context.Context, opts Options) (*File, error) {
 	opts.Dir = cmp.Or(opts.Dir, os.TempDir())
-	opts.BlockSize = max(cmp.Or(opts.BlockSize, 32<<10), 2*indexPageSize)
+	opts.BlockSize = min(max(cmp.Or(opts.BlockSize, 32<<10), 2*indexPageSize), maxBlockSize)
 	f := &File{opts: opts}
 	var err error
 	if f.disk, err = disk.Temp(ctx, opts.Dir); err != nil {

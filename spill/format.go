@@ -38,6 +38,9 @@ const (
 
 	linkSize = 8
 
+	// maxBlockSize keeps every offset and length within snappy's two-byte forms.
+	maxBlockSize = 64 << 10
+
 	indexPageSize = 4 << 10
 	maxMarkSize   = MaxMarkKey + 4*binary.MaxVarintLen64
 )

@@ -3,25 +3,20 @@ package spill
 import (
 	"encoding/binary"
 	"math"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/klauspost/compress/s2"
 )
 
-const (
-	blocksPerWrite = 4
-	// After a block that would not shrink, this many are not even tried.
-	blocksLeftRaw = 16
-)
+const blocksPerWrite = 4
 
 // writer builds blocks in place in the buffer that goes to disk.
 type writer struct {
-	out        []byte // finished blocks, then the open one
-	written    int64  // bytes of the file before out
-	block      int    // where the open block's header is in out
-	room       int    // payload bytes that the open block still takes; 0 if none is open
-	compressed []byte
-	leaveRaw   int
+	out     []byte // finished blocks, then the open one
+	written int64  // bytes of the file before out
+	block   int    // where the open block's header is in out
+	room    int    // payload bytes that the open block still takes; 0 if none is open
+	packer  packer
 
 	run       Run
 	index     []byte
@@ -33,9 +28,9 @@ type writer struct {
 }
 
 func (w *writer) init(blockSize int) {
-	w.out = make([]byte, 0, (blocksPerWrite+1)*(blockSize+headerSize)+indexPageSize+linkSize+5*headerSize)
+	w.out = make([]byte, 0, (blocksPerWrite+1)*(blockSize+headerSize)+indexPageSize+linkSize+5*headerSize+packSlack)
 	w.index = make([]byte, 0, indexPageSize)
-	w.compressed = make([]byte, s2.MaxEncodedLen(blockSize))
+	w.packer = newPacker(blockSize)
 	w.block, w.markEvery = -1, math.MaxInt32
 }
 
@@ -59,6 +54,22 @@ func (f *File) Add(key, value []byte) {
 	f.room -= size
 	f.run.bytes += int64(size)
 	f.run.records++
+}
+
+// AddEncoded is [File.Add] for one record as [PutRecord] wrote it.
+func (f *File) AddEncoded(record []byte) {
+	size := len(record)
+	if size > f.room || f.run.bytes >= f.nextMark {
+		key, value, _ := CutRecord(record)
+		f.Add(record[key:value], record[value:])
+		return
+	}
+	at := len(f.out)
+	f.out = f.out[:at+size]
+	f.room -= size
+	f.run.bytes += int64(size)
+	f.run.records++
+	copy(f.out[at:], record)
 }
 
 // prepare marks the coming record, and reports whether a block now has room for it.
@@ -101,14 +112,10 @@ func (f *File) closeBlock() {
 	start := f.block + headerSize
 	payload, kind := f.out[start:], byte(kindRaw)
 	f.run.largest = max(f.run.largest, len(payload))
-	if f.leaveRaw > 0 {
-		f.leaveRaw--
-	} else if !f.opts.Raw {
-		if packed := s2.EncodeSnappy(f.compressed, payload); len(packed) < len(payload)-len(payload)/8 {
+	if !f.opts.Raw {
+		if packed := f.packer.pack(payload); packed != nil {
 			f.out = append(f.out[:start], packed...)
 			payload, kind = f.out[start:], kindSnappy
-		} else if len(payload) > f.opts.BlockSize/2 {
-			f.leaveRaw = blocksLeftRaw
 		}
 	}
 	putHeader(f.out[f.block:], xxhash.Sum64(payload), f.written+int64(f.block), len(payload), kind)
@@ -181,9 +188,11 @@ func (f *File) flush() {
 
 func (f *File) write(data []byte) {
 	if f.err == nil && len(data) > 0 {
+		start := time.Now()
 		if _, err := f.disk.Write(data); err != nil {
 			f.err = f.describe(err)
 		}
+		f.packer.wrote(len(data), time.Since(start))
 	}
 	f.written += int64(len(data))
 }

@@ -1,0 +1,72 @@
+package spill
+
+import (
+	"time"
+
+	"github.com/klauspost/compress/s2"
+)
+
+const (
+	// packSlack is how far past their ends packNeighbours reads and writes.
+	packSlack = 128
+	// blocksPerTrial go by before the ways of packing are compared again.
+	blocksPerTrial = 64
+
+	// slowWrite is the time for a byte beyond which searching saves more than it costs.
+	slowWrite = 5 * time.Nanosecond
+	// A shorter delay than leastDelay says nothing about the disk.
+	leastDelay, mostDelay = 20 * time.Millisecond, time.Second
+)
+
+// packer compresses each block in the way that last did best. Searching for
+// matches takes several times as long as comparing neighbours, so it is chosen
+// only where it halves the size, where nothing else helps, or for a slow disk.
+type packer struct {
+	method  func(dst, block []byte) []byte // nil leaves blocks raw
+	left    int                            // blocks until the next trial
+	delayed time.Duration                  // by recent writes, beyond slowWrite
+	packed  []byte
+}
+
+func newPacker(blockSize int) packer {
+	return packer{packed: make([]byte, s2.MaxEncodedLen(blockSize)+packSlack)}
+}
+
+// pack returns nil for a block that is to stay raw.
+func (p *packer) pack(block []byte) []byte {
+	if p.left == 0 {
+		p.choose(block)
+	} else {
+		p.left--
+	}
+	if p.method != nil {
+		if packed := p.method(p.packed, block); worthKeeping(len(packed), block) {
+			return packed
+		}
+		p.left = 0
+	}
+	return nil
+}
+
+func worthKeeping(size int, block []byte) bool { return size < len(block)-len(block)/8 }
+
+func (p *packer) choose(block []byte) {
+	compared, searched := len(packNeighbours(p.packed, block)), len(s2.EncodeSnappy(p.packed, block))
+	switch {
+	case worthKeeping(compared, block) && compared <= 2*searched && p.delayed < leastDelay:
+		p.method = packNeighbours
+	case worthKeeping(searched, block):
+		p.method = s2.EncodeSnappy
+	default:
+		p.method = nil
+	}
+	// A short block, such as a run's last, is no sample of the next ones.
+	if len(block) > len(p.packed)/2 {
+		p.left = blocksPerTrial
+	}
+}
+
+// wrote learns how the disk is keeping up.
+func (p *packer) wrote(bytes int, took time.Duration) {
+	p.delayed = min(max(p.delayed+took-time.Duration(bytes)*slowWrite, 0), mostDelay)
+}

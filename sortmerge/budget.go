@@ -23,13 +23,13 @@ const (
 type budget struct {
 	block   int // of a spill file
 	fixed   int // the spill file's buffers and the list of runs
-	table   int
-	buffer  int
-	largest int // to which the buffer may grow
-	spare   int // for finished runs while records are added
-	keep    int // for finished runs during the merge
-	unused  int // beside a buffer that was set by hand
 	maxRuns int
+	table   int
+	sorting int  // for the buffer and the runs that are kept in memory
+	merging int  // for those runs during the merge
+	buffer  int  // the size of the next one
+	auto    bool // which may change
+	kept    int  // taken by runs in memory
 }
 
 func divide(opts Options) (budget, error) {
@@ -40,31 +40,51 @@ func divide(opts Options) (budget, error) {
 	share, mergeShare := int(opts.Memory/workers), int(opts.MergeMemory/workers)
 
 	b := budget{block: 32 << 10, maxRuns: min(share/32/runCost, 1<<14)}
-	if mergeShare < 8<<20 {
+	// Each slice reads a block of every run in vain, and little memory means small slices.
+	if mergeShare < 32<<20 {
 		b.block = 16 << 10
 	}
 	b.fixed = fileBlocks*b.block + b.maxRuns*runCost
 	free := share - b.fixed
 
-	if opts.SortBuffer > 0 {
+	// What is kept leaves the merge enough to read a few hundred runs.
+	b.merging = mergeShare - b.fixed - min(mergeShare/2, 16<<20)
+
+	table := free * 2 / 3
+	if b.auto = opts.SortBuffer <= 0; !b.auto {
 		b.buffer = int(min(max(opts.SortBuffer/workers, minBuffer), maxBuffer))
 		if b.buffer > free {
 			// The list of runs grows with the memory, hence the margin.
 			return budget{}, &MemoryError{int64(b.buffer-free)*workers*16/15 + MinMemory*workers}
 		}
-		if opts.Combine != nil {
-			b.table = min(free-b.buffer, b.buffer, maxTable)
-		}
-		b.largest, b.unused = b.buffer, free-b.buffer-b.table
-	} else {
-		if opts.Combine != nil {
-			b.table = min(free*2/3, maxTable)
-		}
-		b.largest = min(free-b.table, maxBuffer)
-		b.buffer = min(b.largest, autoBuffer)
-		b.spare = free - b.table - b.buffer
+		table = min(free-b.buffer, b.buffer)
 	}
-	// What is kept leaves the merge enough to read a few hundred runs.
-	b.keep = mergeShare - b.fixed - min(mergeShare/2, 16<<20)
+	if opts.Combine != nil {
+		b.table = min(table, maxTable)
+	}
+	b.addSorting(free - b.table)
 	return b, nil
 }
+
+func (b *budget) addSorting(bytes int) {
+	b.sorting += bytes
+	b.resizeBuffer(max(b.buffer, autoBuffer))
+}
+
+func (b *budget) resizeBuffer(wanted int) {
+	if b.auto {
+		b.buffer = min(wanted, b.sorting, maxBuffer)
+	}
+}
+
+// spare is the room for more runs beside the buffer, and negative if some must
+// go. A buffer that was set by hand spills whenever it is full.
+func (b *budget) spare() int {
+	if !b.auto {
+		return 0
+	}
+	return b.sorting - b.buffer - b.kept
+}
+
+// keep is the room for more runs during the merge.
+func (b *budget) keep() int { return b.merging - b.kept }

@@ -182,6 +182,37 @@ func TestTableStepsAsideBeforeItIsFull(t *testing.T) {
 	}
 }
 
+// The keys repeat in some stretches and not in others, so the table comes and goes.
+func TestTableAndWriterShareTheirMemory(t *testing.T) {
+	for _, memory := range []int64{MinMemory, 64 << 20} {
+		s := mustNew(t, Options{Memory: memory, TempDir: t.TempDir(), Combine: addCounts})
+		w := s.Writer(0)
+		table, borrowed, returned := newCountTable(w), false, false
+		table.maxSlots = min(table.maxSlots, 1<<15) // so that it is soon back
+		const count = 1_700_000
+		for i := range count {
+			table.Add(strconv.AppendInt(nil, int64(i*7919%[]int{count, 100}[i/900_000]), 10), 1)
+			held := len(w.buffer.arena) + w.budget.kept
+			if table.aside == 0 {
+				held += w.budget.table
+			}
+			if int64(held) > memory {
+				t.Fatalf("record %d: %d bytes are held, of %d", i, held, memory)
+			}
+			borrowed = borrowed || int64(len(w.buffer.arena)+w.budget.kept) > memory/3
+			returned = returned || borrowed && len(table.slots) > 0
+		}
+		var total uint64
+		for _, p := range drain(t, s, 0)[0] {
+			total += binary.BigEndian.Uint64([]byte(p.value))
+		}
+		if !borrowed || !returned || total != count {
+			t.Errorf("in %d bytes: borrowed %v, returned %v, counted %d", memory, borrowed, returned, total)
+		}
+		s.Close()
+	}
+}
+
 func TestRangePartsAreEvenUnderSkew(t *testing.T) {
 	const parts, count = 8, 120000
 	random := rand.New(rand.NewPCG(1, 2))
@@ -242,8 +273,7 @@ func TestAutomaticBufferKeepsRunsInMemoryAndGrows(t *testing.T) {
 	s := mustNew(t, Options{Memory: 4 << 20, TempDir: t.TempDir()})
 	defer s.Close()
 	w := s.Writer(0)
-	w.budget.spare += w.budget.buffer - 16<<10
-	w.budget.buffer, w.budget.keep = 16<<10, 64<<10
+	w.budget.buffer, w.budget.merging = 16<<10, 64<<10
 	const count = 100000
 	for i := range count {
 		w.Add(binary.BigEndian.AppendUint32(nil, uint32(i*7919%count)), nil)

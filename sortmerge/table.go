@@ -19,8 +19,8 @@ import (
 //
 // It is a hash table with open addressing, which holds short keys inline and
 // values decoded. When it is full it empties into the writer, and if its keys
-// hardly repeated, it steps aside for a while. It stays aside for a V that
-// holds pointers, as those may be borrowed.
+// hardly repeated, it steps aside for a while and lends the writer its memory.
+// It stays aside for a V that holds pointers, as those may be borrowed.
 type Table[V any] struct {
 	slots   []slot[V] // a power of two; none while the table stands aside
 	seed    [2]uint64
@@ -67,7 +67,7 @@ func NewTable[V any](w *Writer, combine func(a, b V) V, encode func(dst []byte, 
 	if most := w.budget.table * 4 / 5 / int(unsafe.Sizeof(slot[V]{})); most >= 4 && !hasPointers(reflect.TypeFor[V]()) {
 		t.maxSlots = 1 << (bits.Len(uint(most)) - 1)
 	} else {
-		t.aside = math.MaxInt
+		t.stepAside(math.MaxInt)
 	}
 	w.table = t
 	return t
@@ -102,8 +102,10 @@ var inlineBytes = func() (masks [maxInline + 1][2]uint64) {
 // a key has a capacity of 16 bytes or more.
 func (t *Table[V]) Add(key []byte, value V) {
 	if t.aside > 0 {
-		t.aside--
 		t.pass(key, value)
+		if t.aside--; t.aside == 0 {
+			t.w.returnTable()
+		}
 		return
 	}
 	if len(t.slots) == 0 && !t.resize(min(firstSlots, t.maxSlots)) {
@@ -284,11 +286,17 @@ func (t *Table[V]) empty() {
 	// A miss costs about half of what a hit saves.
 	if t.hits < t.used/2 {
 		const tablesPassedBy = 32
-		offheap.Free(t.memory)
-		t.memory, t.slots, t.aside = nil, nil, tablesPassedBy*max(t.used, t.maxSlots/8)
+		t.stepAside(tablesPassedBy * max(t.used, t.maxSlots/8))
 	}
 	clear(t.slots)
 	t.used, t.hits, t.longKeys = 0, 0, t.longKeys[:0]
+}
+
+// stepAside lets so many records pass, and the writer have the memory meanwhile.
+func (t *Table[V]) stepAside(records int) {
+	t.free()
+	t.aside = records
+	t.w.borrowTable()
 }
 
 func (t *Table[V]) flush() {
@@ -318,7 +326,12 @@ func (t *Table[V]) close(flush bool) {
 		t.drain(t.queued)
 		t.flush()
 	}
+	t.free()
+	t.aside = math.MaxInt
+}
+
+func (t *Table[V]) free() {
 	offheap.Free(t.memory)
 	offheap.Free(t.longKeys)
-	t.memory, t.slots, t.longKeys, t.aside = nil, nil, nil, math.MaxInt
+	t.memory, t.slots, t.longKeys = nil, nil, nil
 }

@@ -79,16 +79,21 @@ func (w *Writer) addToFull(key, value []byte) {
 	if w.err != nil {
 		return
 	}
-	if w.err = w.makeRoom(); w.err == nil && !w.buffer.add(key, value) {
-		w.err = w.keepRun(w.writeRun(int64(len(key)+len(value)), 0, func(out *runWriter) error {
+	err := w.makeRoom()
+	if err == nil && !w.buffer.add(key, value) {
+		err = w.keepRun(w.writeRun(int64(len(key)+len(value)), 0, func(out *runWriter) error {
 			out.add(key, value)
 			return nil
 		}))
 	}
-	if w.err != nil {
+	w.fail(err)
+}
+
+func (w *Writer) fail(err error) {
+	if w.err = err; err != nil {
 		w.buffer.free()
 		if failed := w.sorter.opts.Failed; failed != nil {
-			failed(w.err)
+			failed(err)
 		}
 	}
 }
@@ -99,7 +104,11 @@ func (w *Writer) makeRoom() error {
 		return err
 	}
 	b := &w.budget
-	if err := w.finishBuffer(len(w.buffer.arena), min(b.spare, b.keep)); err != nil {
+	if err := w.finishBuffer(len(w.buffer.arena), min(b.spare(), b.keep())); err != nil {
+		return err
+	}
+	w.growIfManyRuns()
+	if err := w.spillKeptRuns(); err != nil {
 		return err
 	}
 	if len(w.runs) >= b.maxRuns {
@@ -107,9 +116,6 @@ func (w *Writer) makeRoom() error {
 		if err := w.shortenRunList(); err != nil {
 			return err
 		}
-	}
-	if err := w.growIfManyRuns(); err != nil {
-		return err
 	}
 	if b.buffer != len(w.buffer.arena) {
 		w.buffer.free()
@@ -125,28 +131,37 @@ func (w *Writer) makeRoom() error {
 // growIfManyRuns enlarges an automatic buffer, once the input proves so large
 // that fewer runs matter more than quick sorts. The runs kept in memory, by
 // then a small share of the whole, make way for it.
-func (w *Writer) growIfManyRuns() error {
+func (w *Writer) growIfManyRuns() {
 	const manySpills, growth = 48, 8
-	b := &w.budget
-	if b.buffer >= b.largest || w.spills < manySpills {
-		return nil
+	if b := &w.budget; w.spills >= manySpills {
+		b.resizeBuffer(growth * b.buffer)
+		w.spills = 0
 	}
-	size := min(b.largest, growth*b.buffer)
-	b.spare -= size - b.buffer
-	b.buffer, w.spills = size, 0
-	for i, r := range w.runs {
-		if kept, ok := r.(*memoryRun); ok && b.spare < 0 {
+}
+
+// spillKeptRuns writes runs out of memory until the rest fit.
+func (w *Writer) spillKeptRuns() error {
+	for i := 0; i < len(w.runs) && w.budget.spare() < 0; i++ {
+		if kept, ok := w.runs[i].(*memoryRun); ok {
 			spilled, err := w.spill(kept.buffer)
 			if err != nil {
 				return err
 			}
 			w.runs[i] = spilled
-			b.keep += kept.size
-			b.spare += kept.size
+			w.budget.kept -= kept.size
 			kept.Discard()
 		}
 	}
 	return nil
+}
+
+// borrowTable lets an automatic buffer use the memory of a table that stands aside.
+func (w *Writer) borrowTable() { w.budget.addSorting(w.budget.table) }
+
+func (w *Writer) returnTable() {
+	if w.budget.addSorting(-w.budget.table); w.budget.auto && w.err == nil {
+		w.fail(w.makeRoom())
+	}
 }
 
 // finishBuffer turns the buffer into a run: in memory if its resident size is
@@ -163,8 +178,7 @@ func (w *Writer) finishBuffer(resident, room int) error {
 	if resident <= room && (w.closed || w.sorter.opts.Limit <= 0) {
 		size := int64(w.buffer.bytes())
 		w.runs = append(w.runs, &memoryRun{w.buffer, resident, size, w.markEvery(size)})
-		w.budget.spare -= resident
-		w.budget.keep -= resident
+		w.budget.kept += resident
 		w.buffer = &buffer{}
 		return nil
 	}
@@ -201,7 +215,7 @@ func (w *Writer) shortenRunList() error {
 	if w.settled > w.budget.maxRuns/2 {
 		w.settled = 0
 	}
-	limit := w.sorter.fanIn(w.budget.buffer + w.budget.spare + w.budget.unused)
+	limit := w.sorter.fanIn(w.budget.sorting - w.budget.kept)
 	pending := w.runs[w.settled:]
 	merged := w.runs[:w.settled:w.settled]
 	for len(pending) > 0 {
@@ -212,7 +226,10 @@ func (w *Writer) shortenRunList() error {
 		}
 		merged, pending = append(merged, r), pending[n:]
 	}
-	w.runs, w.settled = merged, len(merged)
+	w.runs, w.settled, w.budget.kept = merged, len(merged), 0
+	for _, r := range merged {
+		w.budget.kept += r.resident()
+	}
 	return nil
 }
 
@@ -231,7 +248,7 @@ func (w *Writer) Close() error {
 		resident = w.buffer.trim()
 	}
 	if w.err == nil {
-		w.err = w.finishBuffer(resident, w.budget.keep)
+		w.err = w.finishBuffer(resident, w.budget.keep())
 	}
 	w.buffer.free()
 	return w.err

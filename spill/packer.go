@@ -23,7 +23,7 @@ const (
 // only where it halves the size, where nothing else helps, or for a slow disk.
 type packer struct {
 	method  func(dst, block []byte) []byte // nil leaves blocks raw
-	left    int                            // blocks until the next trial
+	left    int                            // bytes until the next trial
 	delayed time.Duration                  // by recent writes, beyond slowWrite
 	packed  []byte
 }
@@ -34,10 +34,8 @@ func newPacker(blockSize int) packer {
 
 // pack returns nil for a block that is to stay raw.
 func (p *packer) pack(block []byte) []byte {
-	if p.left == 0 {
+	if p.left -= len(block); p.left < 0 {
 		p.choose(block)
-	} else {
-		p.left--
 	}
 	if p.method != nil {
 		if packed := p.method(p.packed, block); worthKeeping(len(packed), block) {
@@ -60,10 +58,8 @@ func (p *packer) choose(block []byte) {
 	default:
 		p.method = nil
 	}
-	// A short block, such as a run's last, is no sample of the next ones.
-	if len(block) > len(p.packed)/2 {
-		p.left = blocksPerTrial
-	}
+	// A short block, such as a run's last, says little about the next ones.
+	p.left = blocksPerTrial * len(block)
 }
 
 // wrote learns how the disk is keeping up.

@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"sync/atomic"
+
+	"github.com/mrbatch/mrbatch/mr/internal/longest"
 )
 
 // heap follows the use of the room that the plan keeps for the longest records.
@@ -21,7 +23,7 @@ func (r *run) announce(plan Plan) {
 
 // lend lets a merge map so much of the heap's room for records.
 func (r *run) lend(bytes int64) bool {
-	if bytes > copiesOfRecord*r.plan.MaxRecord {
+	if bytes > longest.Copies*r.plan.MaxRecord {
 		return false
 	}
 	if bytes != r.heap.lent {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/disk"
 	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/mr/internal/longest"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -31,9 +32,6 @@ type Plan struct {
 
 const (
 	defaultMemory = 256 << 20
-	// copiesOfRecord is how often the heap may hold one record: as read, as a key
-	// and as a value, as the sorter adds to it, and while one of these grows.
-	copiesOfRecord = 5
 	// headroom is for garbage and for small things that nobody counts.
 	headroom = 1 << 20
 	// perPart is for measuring range parts, and for each part's figures.
@@ -41,8 +39,6 @@ const (
 	// filesPerWorker are its input, two stages' spills and a spool.
 	filesPerWorker = 4
 )
-
-func defaultMaxRecord(memory int64) int64 { return min(memory/32, 64<<20) }
 
 // demands are what a plan must find room for.
 type demands struct {
@@ -77,7 +73,7 @@ func (d demands) need(memory int64) int64 {
 	return int64(sort.Search(mostMiB, func(mib int) bool {
 		larger, size := d, int64(mib)<<20
 		if d.scales {
-			larger.maxRecord = defaultMaxRecord(size)
+			larger.maxRecord = longest.Default(size)
 		}
 		if d.decoder > 0 {
 			larger.decoder += compressed.OrdinaryWindow(size) - compressed.OrdinaryWindow(memory)
@@ -93,7 +89,7 @@ func (d demands) largest() string {
 		size int64
 		what string
 	}{
-		{copiesOfRecord * d.maxRecord, fmt.Sprintf("records of up to %s (--max-record)", showSize(d.maxRecord))},
+		{longest.Copies * d.maxRecord, fmt.Sprintf("records of up to %s (--max-record)", showSize(d.maxRecord))},
 		{d.cfg.SortBuffer * int64(min(len(d.stages), 2)), fmt.Sprintf("a sort buffer of %s (--sort-buffer)", showSize(d.cfg.SortBuffer))},
 		{d.listing, "the list of input files"},
 		{d.reserved + d.perWorker, fmt.Sprintf("the %s that the job holds", showSize(d.reserved+d.perWorker))},
@@ -115,7 +111,7 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 
 	// Any worker may hold a record of a 32nd of its share. A longer one waits
 	// until its task is the oldest, so there is room for only one of those.
-	share := (free - copiesOfRecord*d.maxRecord - d.cfg.SortBuffer) / n
+	share := (free - longest.Copies*d.maxRecord - d.cfg.SortBuffer) / n
 	if share < 16<<20 {
 		p.chunk = 64 << 10
 	}
@@ -126,7 +122,7 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	}
 	free -= n * p.workerHeap()
 	if d.maxRecord > p.longRecord {
-		free -= copiesOfRecord * d.maxRecord
+		free -= longest.Copies * d.maxRecord
 	}
 	if d.encoder > 0 {
 		p.lanes = int(min(max(free/4/d.encoder, 1), n))
@@ -163,16 +159,16 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 // workerHeap covers a worker's records, its buffers for input and output, and
 // a spool or a small decompressor.
 func (p *Plan) workerHeap() int64 {
-	return copiesOfRecord*p.longRecord + 4*int64(p.chunk) + 256<<10
+	return longest.Copies*p.longRecord + 4*int64(p.chunk) + 256<<10
 }
 
 // fitsAnyWorker reports whether every worker could hold a decompressor of that size.
 func (p *Plan) fitsAnyWorker(decoder int64) bool { return decoder <= 2*p.longRecord }
 
 // reduceWorkers is how many tasks the heap has room for, once the longest record is known.
-func (p *Plan) reduceWorkers(longest int64) int {
-	if longest <= p.longRecord {
+func (p *Plan) reduceWorkers(recordSize int64) int {
+	if recordSize <= p.longRecord {
 		return p.Workers
 	}
-	return int(max((p.MaxRecord+int64(p.Workers)*p.longRecord)/longest, 1))
+	return int(max((p.MaxRecord+int64(p.Workers)*p.longRecord)/recordSize, 1))
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/mr/internal/longest"
 	"github.com/mrbatch/mrbatch/mr/internal/remote"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -83,7 +84,7 @@ type worker struct {
 func newRun(ctx context.Context, cfg Config, stages []Stage) *run {
 	cfg.Memory = cmp.Or(cfg.Memory, defaultMemory)
 	scales := cfg.MaxRecord == 0
-	cfg.MaxRecord = cmp.Or(cfg.MaxRecord, defaultMaxRecord(cfg.Memory))
+	cfg.MaxRecord = cmp.Or(cfg.MaxRecord, longest.Default(cfg.Memory))
 	cfg.Reducers = max(cfg.Reducers, 1)
 	r := &run{cfg: cfg, stages: stages, warned: map[string]bool{}}
 	ctx, r.driver = remote.TakeDriver[Stats](ctx)

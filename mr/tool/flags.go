@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/internal/longest"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
 )
 
@@ -123,7 +124,7 @@ func (o *options) config(p *process, inputs []string) (mr.Config, budget, error)
 	cfg.Settings = settingsByName(o.settings)
 	cfg.FileSystems, cfg.InputFormats = p.plugins.fileSystems, p.plugins.inputFormats
 	if memory.fixedMaxRecord = cfg.MaxRecord > 0; !memory.fixedMaxRecord {
-		cfg.MaxRecord = defaultMaxRecord(o.memory)
+		cfg.MaxRecord = longest.Default(o.memory)
 	}
 	if cfg.TempDir == "" {
 		cfg.TempDir = host.TempDir()

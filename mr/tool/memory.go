@@ -8,14 +8,14 @@ import (
 	"strconv"
 
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/internal/longest"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
 )
 
 const (
-	leastMemory      = 32 * mib
-	largestDefault   = 2048 * mib
-	assumedLimit     = 2048 * mib // where the machine does not say
-	largestMaxRecord = 64 * mib
+	leastMemory    = 32 * mib
+	largestDefault = 2048 * mib
+	assumedLimit   = 2048 * mib // where the machine does not say
 
 	// runtimeBytes is the Go runtime's share: its tables, the stacks, and the
 	// heap that the libraries and this package hold.
@@ -33,8 +33,6 @@ func defaultMemory(limit int64) int64 {
 	}
 	return min(max(limit/4/mib*mib, leastMemory), largestDefault)
 }
-
-func defaultMaxRecord(memoryCap int64) int64 { return min(largestMaxRecord, memoryCap/32) }
 
 // memoryValue is -S: a size, or a percentage of what limit returns.
 func memoryValue(target *int64, limit func() int64) *value {
@@ -147,13 +145,13 @@ func (b budget) explain(err error) error {
 		return err
 	}
 	// A larger cap also raises the default --max-record, and the engine keeps
-	// room for five records of that size. The margin is for another command line.
+	// room for several records of that size. The margin is for another command line.
 	const margin = mib / 2
 	need := (short.Need/mib + 1) * mib
 	for ; ; need += mib {
 		engine := b.resized(need).engine()
 		if !b.fixedMaxRecord {
-			engine -= 5 * (defaultMaxRecord(need) - defaultMaxRecord(b.total))
+			engine -= longest.Copies * (longest.Default(need) - longest.Default(b.total))
 		}
 		if need > b.total && engine >= short.Need+margin {
 			break

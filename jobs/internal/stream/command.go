@@ -20,8 +20,9 @@ import (
 const commandMemory = script.Memory + 2*script.PieceSize + 4*shortLine
 
 // commandFiles is the descriptors that starting a script takes: both ends of
-// its three pipes and of one that reports a failed start, and the process.
-const commandFiles = 9
+// its three pipes and of one that reports a failed start, the process, and
+// its watcher with the pipe to that.
+const commandFiles = 11
 
 // commands are a job's scripts, and what they have in common.
 type commands struct {

@@ -6,21 +6,16 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
 	"github.com/mrbatch/mrbatch/jobs/internal/stream/script"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
-
-// filesPerTask are a task's input and spills, and the pipes of a script as it starts.
-const filesPerTask = 20
 
 // A job is what a command line asks for.
 type job struct {
@@ -54,7 +49,6 @@ func needsJava(option, class, known string) error {
 
 // newJob checks all that it can before any work, and adjusts cfg to the job.
 func newJob(o *options, flags *pflag.FlagSet, cfg *mr.Config, temp *script.TempDir) (*job, error) {
-	cfg.Workers = min(cmp.Or(cfg.Workers, runtime.GOMAXPROCS(0)), max(disk.MaxOpenFiles()/filesPerTask-1, 1))
 	s := newSettings(cfg.Settings)
 	j := &job{cfg: cfg, settings: s}
 	mapOnly := o.reducer == "NONE" || s.number(reducesKey, 1) == 0 && !flags.Changed("reducers")

@@ -78,7 +78,7 @@ func TestNoAllocationPerRow(t *testing.T) {
 		least := func(run func() int) float64 {
 			return min(testing.AllocsPerRun(1, func() { run() }), testing.AllocsPerRun(1, func() { run() }))
 		}
-		if extra := least(large) - least(small); extra > float64(extraRows)/5 {
+		if extra := least(large) - least(small); extra > float64(extraRows)/25 {
 			t.Errorf("%s: %.0f more allocations for %d more rows", w.name, extra, extraRows)
 		}
 	}

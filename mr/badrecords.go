@@ -3,6 +3,8 @@ package mr
 import (
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 
 	"github.com/mrbatch/mrbatch/mr/internal/compressed"
 )
@@ -99,8 +101,9 @@ type ledger struct {
 	w        io.Writer
 	encoder  io.Closer
 	nextLine int64
-	usable   int64
-	rejected int64
+	// Since the last check:
+	usable, rejected int64
+	firstBad         BadRecord
 	// uncounted is set where nextLine started from 0 in the middle of a file, and finds what that lacks.
 	uncounted func() int64
 }
@@ -110,7 +113,7 @@ func (r *run) openLedger() (l *ledger, err error) {
 	if r.cfg.Rejects == "" {
 		return l, nil
 	}
-	if r.cfg.Rejects == r.cfg.Output {
+	if sameFile(r.cfg.Rejects, r.cfg.Output) {
 		return nil, configErrorf("--rejects and the output are the same file")
 	}
 	if l.file, err = r.createFile(r.cfg.Rejects); err != nil {
@@ -122,6 +125,16 @@ func (r *run) openLedger() (l *ledger, err error) {
 		r.demands.reserved += l.file.codec.WriterMemory()
 	}
 	return l, nil
+}
+
+// sameFile reports whether writing to one path would replace the other, which need not exist yet.
+func sameFile(a, b string) bool {
+	same := func(a, b string) bool {
+		x, _ := os.Stat(a)
+		y, _ := os.Stat(b)
+		return a == b || os.SameFile(x, y) && (x.IsDir() || x.Mode().IsRegular())
+	}
+	return same(a, b) || filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
 }
 
 func (l *ledger) Write(records []byte) (int, error) {
@@ -156,23 +169,35 @@ func (l *ledger) retire(t *tally) {
 		t.records = t.lines
 		l.usable -= t.blank
 	}
-	l.usable += t.records - t.rejected
-	l.rejected += t.rejected
+	for i := range t.samples {
+		t.samples[i].Line += first
+	}
+	l.count(t.records-t.rejected, t.rejected, t.samples)
 	l.run.meter.update(func(s *Stats) {
 		s.Splits++
 		s.InputRecords += t.records
 		s.BadRecords += t.bad
-		for _, sample := range t.samples[:min(len(t.samples), maxBadSamples-len(s.BadSamples))] {
-			sample.Line += first
-			s.BadSamples = append(s.BadSamples, sample)
-		}
+		s.addBadSamples(t.samples)
 	})
 }
 
+func (s *Stats) addBadSamples(samples []BadRecord) {
+	s.BadSamples = append(s.BadSamples, samples[:min(len(samples), maxBadSamples-len(s.BadSamples))]...)
+}
+
+func (l *ledger) count(usable, rejected int64, samples []BadRecord) {
+	if l.rejected == 0 && rejected > 0 {
+		l.firstBad = samples[0]
+	}
+	l.usable += usable
+	l.rejected += rejected
+}
+
+// checkSomeGood ends a reading of files, so that the good records of one never excuse the next.
 func (l *ledger) checkSomeGood() error {
-	if l.rejected == 0 || l.usable > 0 {
+	usable, rejected, first := l.usable, l.rejected, l.firstBad
+	if l.usable, l.rejected = 0, 0; rejected == 0 || usable > 0 {
 		return nil
 	}
-	first := l.run.meter.snapshot().BadSamples[0]
-	return fmt.Errorf("every record is bad (%d in all); the first is %s:%d: %s", l.rejected, first.File, first.Line, first.Reason)
+	return fmt.Errorf("every record is bad (%d in all); the first is %s:%d: %s", rejected, first.File, first.Line, first.Reason)
 }

@@ -71,8 +71,7 @@ func (c *coordinator) Absorb(reports []remote.Report[Stats]) error {
 			report.Stats.BadSamples[i].Line += l.nextLine
 		}
 		l.nextLine += report.NextLine
-		l.usable += report.Usable
-		l.rejected += report.Rejected
+		l.count(report.Usable, report.Rejected, report.Stats.BadSamples)
 		c.out.width.CompareAndSwap(0, report.Width)
 		c.meter.inputBytes.Add(report.Stats.InputBytes)
 		c.meter.update(func(s *Stats) { s.add(report.Stats) })
@@ -91,7 +90,7 @@ func (s *Stats) add(task Stats) {
 	s.MergePasses = max(s.MergePasses, task.MergePasses)
 	s.OutputRecords += task.OutputRecords
 	s.SortBufferBytes = max(s.SortBufferBytes, task.SortBufferBytes)
-	s.BadSamples = append(s.BadSamples, task.BadSamples[:min(len(task.BadSamples), maxBadSamples-len(s.BadSamples))]...)
+	s.addBadSamples(task.BadSamples)
 	for name, n := range task.Counters {
 		s.Counters[name] += n
 	}

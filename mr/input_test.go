@@ -194,6 +194,28 @@ func TestBadRecordsHaveTheirLinesAtAnySplit(t *testing.T) {
 	wantError(t, err, "every record is bad (2 in all); the first is -:2")
 	_, _, err = output(t, mr.Config{Inputs: inputs, Rejects: "./a"}, cat.Stage())
 	wantError(t, err, "--rejects would replace it")
+	_, err = mr.Run(t.Context(), mr.Config{Inputs: inputs, Output: "new", Rejects: "./new"}, cat.Stage())
+	wantError(t, err, "--rejects and the output are the same file")
+
+	// A side file is judged apart from the input.
+	withSide := cat
+	withSide.Setup = func(s *mr.Setup) error {
+		return s.Read([]string{"side"}, nil, func(in *mr.Input) error {
+			for line := range in.Records() {
+				if string(line) == "bad" {
+					in.Reject(line, "not good")
+				}
+			}
+			return nil
+		})
+	}
+	for _, c := range [][3]string{{"bad\ngood\n", "bad\n", "-:1"}, {"\nbad\n", "good\n", "side:2"}} {
+		if err := os.WriteFile("side", []byte(c[0]), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		_, _, err = output(t, mr.Config{Stdin: strings.NewReader(c[1])}, withSide.Stage())
+		wantError(t, err, "every record is bad (1 in all); the first is "+c[2])
+	}
 }
 
 func TestMaxRecordIsExact(t *testing.T) {

@@ -87,7 +87,8 @@ func (s *Setup) Available() int64 {
 }
 
 // Read passes side files through the same decoding as the input. It calls
-// read for one task at a time, in order. frame may be nil.
+// read for one task at a time, in order. frame may be nil. As with the input,
+// it is an error if every record is bad.
 func (s *Setup) Read(paths []string, frame FrameFunc, read func(in *Input) error) error {
 	r := s.run
 	files, err := r.list(paths)
@@ -108,5 +109,8 @@ func (s *Setup) Read(paths []string, frame FrameFunc, read func(in *Input) error
 	r.plan = plan
 	d := r.newDealer(files, frame, &plan, s.ledger, pool)
 	defer d.close()
-	return r.parallel([]*worker{{}}, 0, PhaseSetup, func(w *worker) error { return d.work(w, read) })
+	if err := r.parallel([]*worker{{}}, 0, PhaseSetup, func(w *worker) error { return d.work(w, read) }); err != nil {
+		return err
+	}
+	return s.ledger.checkSomeGood()
 }

@@ -3,9 +3,8 @@ package mr
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
+	"github.com/mrbatch/mrbatch/internal/disk"
 	"github.com/mrbatch/mrbatch/mr/internal/compressed"
 )
 
@@ -113,7 +112,7 @@ func (r *run) openLedger() (l *ledger, err error) {
 	if r.cfg.Rejects == "" {
 		return l, nil
 	}
-	if sameFile(r.cfg.Rejects, r.cfg.Output) {
+	if r.cfg.Rejects == r.cfg.Output || disk.SameFile(r.cfg.Rejects, r.cfg.Output) {
 		return nil, configErrorf("--rejects and the output are the same file")
 	}
 	if l.file, err = r.createFile(r.cfg.Rejects); err != nil {
@@ -125,16 +124,6 @@ func (r *run) openLedger() (l *ledger, err error) {
 		r.demands.reserved += l.file.codec.WriterMemory()
 	}
 	return l, nil
-}
-
-// sameFile reports whether writing to one path would replace the other, which need not exist yet.
-func sameFile(a, b string) bool {
-	same := func(a, b string) bool {
-		x, _ := os.Stat(a)
-		y, _ := os.Stat(b)
-		return a == b || os.SameFile(x, y) && (x.IsDir() || x.Mode().IsRegular())
-	}
-	return same(a, b) || filepath.Base(a) == filepath.Base(b) && same(filepath.Dir(a), filepath.Dir(b))
 }
 
 func (l *ledger) Write(records []byte) (int, error) {
@@ -193,7 +182,7 @@ func (l *ledger) count(usable, rejected int64, samples []BadRecord) {
 	l.rejected += rejected
 }
 
-// checkSomeGood ends a reading of files, so that the good records of one never excuse the next.
+// checkSomeGood judges all that was read since it was last called: the input, or some side files.
 func (l *ledger) checkSomeGood() error {
 	usable, rejected, first := l.usable, l.rejected, l.firstBad
 	if l.usable, l.rejected = 0, 0; rejected == 0 || usable > 0 {

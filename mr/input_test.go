@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -194,7 +195,8 @@ func TestBadRecordsHaveTheirLinesAtAnySplit(t *testing.T) {
 	wantError(t, err, "every record is bad (2 in all); the first is -:2")
 	_, _, err = output(t, mr.Config{Inputs: inputs, Rejects: "./a"}, cat.Stage())
 	wantError(t, err, "--rejects would replace it")
-	_, err = mr.Run(t.Context(), mr.Config{Inputs: inputs, Output: "new", Rejects: "./new"}, cat.Stage())
+	absolute, _ := filepath.Abs("new")
+	_, err = mr.Run(t.Context(), mr.Config{Inputs: inputs, Output: "new", Rejects: absolute}, cat.Stage())
 	wantError(t, err, "--rejects and the output are the same file")
 
 	// A side file is judged apart from the input.

@@ -193,6 +193,17 @@ func Resolve(path string) (target string, inherited bool, err error) {
 	return "", false, errors.New("too many levels of symbolic links")
 }
 
+// SameFile reports whether two paths lead to one regular file, which need not exist yet.
+func SameFile(a, b string) bool {
+	if info, err := os.Stat(a); err == nil {
+		other, _ := os.Stat(b)
+		return info.Mode().IsRegular() && os.SameFile(info, other)
+	}
+	target, _, err := Resolve(a)
+	other, _, _ := Resolve(b)
+	return err == nil && target == other
+}
+
 // Append opens a device, pipe or inherited descriptor for writing.
 func Append(ctx context.Context, name string) (*File, error) {
 	return open(hookOf(ctx), OpCreate, name, func() (*os.File, error) {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/disk"
@@ -26,13 +25,7 @@ func checkRunFiles(files []runFile, cfg mr.Config) error {
 		if file.stream() != nil || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
 			continue
 		}
-		same := func(path string) bool {
-			if info == nil {
-				return filepath.Clean(path) == filepath.Clean(file.path)
-			}
-			other, err := os.Stat(path)
-			return err == nil && os.SameFile(info, other)
-		}
+		same := func(path string) bool { return disk.SameFile(file.path, path) }
 		if slices.ContainsFunc(taken, same) || slices.ContainsFunc(cfg.Inputs, same) || isOpenAs(os.Stdin, info) {
 			return Usagef("%s %s would replace an input or another output", file.flag, file.path)
 		}

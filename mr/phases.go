@@ -7,8 +7,12 @@ import (
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
-// rejectsPool holds bad records that wait for their turn in the rejects file.
-const rejectsPool = 1 << 20
+const (
+	// rejectsPool holds bad records that wait for their turn in the rejects file.
+	rejectsPool = 1 << 20
+	// largestSlice keeps the progress of a merge moving.
+	largestSlice = 64 << 20
+)
 
 func (r *run) runMapOnly(bad *ledger, out *destination) error {
 	if r.stages[0].taskPart != nil && out.dir != nil {
@@ -68,7 +72,7 @@ func (r *run) runSorted(bad *ledger, out *destination) error {
 		return err
 	}
 	for stage := range len(r.stages) - 1 {
-		merge, err := r.merge(stage, sorter, 4<<20)
+		merge, err := r.merge(stage, sorter, largestSlice)
 		if err != nil {
 			return err
 		}
@@ -218,8 +222,12 @@ func (r *run) reduceInto(index int, merge *sortmerge.Merge, next *sortmerge.Sort
 
 func (r *run) reduceToOutput(sorter *sortmerge.Sorter, out *destination) error {
 	index := len(r.stages) - 1
-	// A slice's output should fit in its worker's share of the pool.
-	merge, err := r.merge(index, sorter, max(r.plan.pool/int64(r.plan.Workers), 1<<20))
+	sliceBytes := int64(largestSlice)
+	if r.plan.Workers > 1 {
+		// A slice's output should fit in its worker's share of the pool.
+		sliceBytes = max(r.plan.pool/int64(r.plan.Workers), 1<<20)
+	}
+	merge, err := r.merge(index, sorter, sliceBytes)
 	if err != nil {
 		return err
 	}

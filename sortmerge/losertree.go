@@ -45,6 +45,11 @@ const (
 
 func (n node) source() int { return int(n.low % maxSources) }
 
+// ties reports whether two nodes hold the same bytes and are not settled.
+func (n node) ties(o node) bool {
+	return (n.high^o.high)|((n.low^o.low)|o.low&settled)>>sourceBits == 0
+}
+
 // isLong reports whether the key goes on past the node's bytes.
 func (n node) isLong() bool { return n.low>>lengthShift&15 > nodeKeyLen }
 
@@ -114,10 +119,10 @@ func replay(nodes []node, n node, i int) (node, int) {
 	at := uint(i)
 	for ; at-1 < uint(len(nodes)-1); at /= 2 {
 		other := &nodes[at]
-		highs, lows := other.high^high, other.low^low
-		if highs|(lows|low&settled)>>sourceBits == 0 {
+		if other.ties(node{high, low}) {
 			break
 		}
+		highs, lows := other.high^high, other.low^low
 		_, otherWins := bits.Sub64(other.low, low, 0)
 		_, otherWins = bits.Sub64(other.high, high, otherWins)
 		highs, lows = highs&-otherWins, lows&-otherWins
@@ -139,7 +144,7 @@ func (t *loserTree) play(i int) node {
 	}
 	a, b := t.play(2*i), t.play(2*i+1)
 	bWins := b.high < a.high || b.high == a.high && b.low < a.low
-	if b.high == a.high && (b.low^a.low|a.low&settled)>>sourceBits == 0 {
+	if b.ties(a) {
 		bWins = t.winsTie(b, a)
 	}
 	if bWins {
@@ -149,7 +154,7 @@ func (t *loserTree) play(i int) node {
 	return a
 }
 
-// winsTie orders two nodes that hold the same bytes and are not settled.
+// winsTie orders two nodes that tie.
 func (t *loserTree) winsTie(a, b node) bool {
 	x, y := &t.cursors[a.source()], &t.cursors[b.source()]
 	if a.isLong() {

@@ -79,7 +79,7 @@ func sliceSize(most, total, readSize int64, workers int) int64 {
 	if most <= 0 {
 		return math.MaxInt64
 	}
-	return min(most, max(min(total/int64(8*workers), 4<<20), 16*readSize, 256<<10))
+	return min(most, max(min(total/int64(8*workers), max(4<<20, 16*readSize)), 256<<10))
 }
 
 // Workers is the number of slices that the memory lets be read at once.

@@ -92,7 +92,7 @@ const (
 
 // Stats are a sorter's figures so far.
 type Stats struct {
-	SortBuffer   int64 // the size of all workers' sort buffers
+	SortBuffer   int64 // the size of all workers' sort buffers at the start
 	Spills       int64 // runs written from a sort buffer
 	SpilledBytes int64 // written to temporary files, by merge passes too
 	RawBytes     int64 // the same records before compression

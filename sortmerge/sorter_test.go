@@ -192,7 +192,10 @@ func TestTableAndWriterShareTheirMemory(t *testing.T) {
 		const count = 1_700_000
 		for i := range count {
 			table.Add(strconv.AppendInt(nil, int64(i*7919%[]int{count, 100}[i/900_000]), 10), 1)
-			held := len(w.buffer.arena) + w.budget.kept
+			held := len(w.buffer.arena) + w.budget.fixed
+			for _, r := range w.runs {
+				held += r.resident()
+			}
 			if table.aside == 0 {
 				held += w.budget.table
 			}

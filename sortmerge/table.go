@@ -265,6 +265,7 @@ func (t *Table[V]) resize(count int) bool {
 	if err != nil {
 		return false
 	}
+	clear(memory) // a page that is read before it is written faults twice
 	slots := offheap.As[slot[V]](memory)
 	for i := range t.slots {
 		if s := &t.slots[i]; s.second != 0 {

@@ -24,7 +24,7 @@ type Writer struct {
 	table   interface{ close(flush bool) }
 	file    *spill.File
 	runs    []run
-	spills  int // at the present buffer size
+	spills  int // since the buffer last grew
 	settled int // runs before this index were already merged to shorten the list
 	closed  bool
 	err     error
@@ -159,7 +159,8 @@ func (w *Writer) spillKeptRuns() error {
 func (w *Writer) borrowTable() { w.budget.addSorting(w.budget.table) }
 
 func (w *Writer) returnTable() {
-	if w.budget.addSorting(-w.budget.table); w.budget.auto && w.err == nil {
+	b := &w.budget
+	if b.addSorting(-b.table); w.err == nil && (len(w.buffer.arena) > b.buffer || b.spare() < 0) {
 		w.fail(w.makeRoom())
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"strconv"
 
 	"github.com/mrbatch/mrbatch/mr"
@@ -108,6 +109,8 @@ func (b budget) engine() int64 { return max(1, b.total-b.image-b.args-b.heap) }
 // apply holds the process to the budget. It returns a function to call now and then during the run.
 func (b budget) apply() (keepUp func()) {
 	b.limitHeap(b.engine())
+	// The limit holds the heap, so the collector can wait, and a small run ends before it starts.
+	debug.SetGCPercent(200)
 	if b.processors < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(b.processors)
 	}
@@ -132,8 +135,8 @@ func (b budget) limitHeap(engineHeap int64) (limit int64) {
 func (b budget) follow(plan mr.Plan) {
 	limit := b.limitHeap(plan.HeapBytes)
 	// The collector would take its time to give back what the engine is about to map.
-	var held runtime.MemStats
-	if runtime.ReadMemStats(&held); int64(held.Sys-held.HeapReleased) > limit {
+	held := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	if metrics.Read(held); int64(held[0].Value.Uint64()-held[1].Value.Uint64()) > limit {
 		debug.FreeOSMemory()
 	}
 }

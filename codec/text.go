@@ -112,16 +112,14 @@ func readOnlyBytes(s string) []byte { return unsafe.Slice(unsafe.StringData(s), 
 
 // hasLowByte reports whether b holds a terminator or an escape.
 func hasLowByte(b []byte) bool {
-	if len(b) < 8 {
-		for _, c := range b {
-			if c <= escape {
-				return true
-			}
-		}
-		return false
-	}
 	// Subtracting 2 sets the top bit of a byte that lacked it only by borrowing.
 	const twos, tops = 0x0202020202020202, 0x8080808080808080
+	if n := len(b); n < 4 {
+		return n > 0 && min(b[0], b[n/2], b[n-1]) <= escape
+	} else if n < 8 {
+		w := uint64(binary.LittleEndian.Uint32(b)) | uint64(binary.LittleEndian.Uint32(b[n-4:]))<<32
+		return (w-twos)&^w&tops != 0
+	}
 	last := binary.LittleEndian.Uint64(b[len(b)-8:])
 	borrows := (last - twos) &^ last
 	for ; len(b) > 8; b = b[8:] {

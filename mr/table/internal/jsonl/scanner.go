@@ -10,7 +10,6 @@ package jsonl
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
 	"strings"
 )
 
@@ -25,27 +24,12 @@ const (
 	TooDeep         // it nests deeper than MaxDepth
 )
 
-const (
-	maxLead   = 64 // a lead that is remembered is shorter than this
-	leadWords = maxLead / 8
-	maxLeads  = 128          // how many are, for one object
-	reach     = maxLead + 24 // how far follow looks ahead
-)
-
 // A node is a path that is wanted, or that wanted ones go through.
 type node struct {
 	path    string // with a final dot, or empty for a whole line
 	columns []int  // those that take this value
 	inner   []int  // those that take a value inside it
 	leads   []lead
-}
-
-// A lead is the text from the end of one value to the start of the next.
-type lead struct {
-	length       uint
-	target       *node // nil if the value is not wanted
-	column       int   // the one that takes the value, if nothing else is to be done, or -1
-	words, masks [leadWords]uint64
 }
 
 // A Scanner reads lines that end in LF or NUL, and skips blank ones.
@@ -61,6 +45,7 @@ type Scanner struct {
 	scratch []byte
 	data    []byte
 	at      int
+	found   [maxLeads]found
 }
 
 // NewScanner returns a scanner that sets texts[i] to the [Text] of the value at
@@ -160,7 +145,11 @@ func (s *Scanner) object(n *node, at, depth int) int {
 	data := s.data
 	for slot := 0; ; slot++ {
 		var led bool
-		slot, at, led = s.follow(n.leads, slot, at)
+		var count int
+		slot, at, count, led = follow(n.leads, data, &s.found, slot, at)
+		for _, value := range s.found[:count] {
+			s.texts[value.column] = data[value.start:value.end]
+		}
 		var target *node
 		switch {
 		case led:
@@ -180,56 +169,6 @@ func (s *Scanner) object(n *node, at, depth int) int {
 			return at
 		}
 	}
-}
-
-// follow reads members for as long as they have the expected leads, and values
-// that are short plain strings or whole numbers. It calls nothing, so it runs in
-// registers. It stops before a lead, or else, with led, before a value.
-func (s *Scanner) follow(leads []lead, slot, at int) (nextSlot, next int, led bool) {
-	for ; slot < len(leads) && at+reach <= len(s.data); slot++ {
-		l, text := &leads[slot], (*[reach]byte)(s.data[at:at+reach])
-		differ := (word(text, 0)^l.words[0])&l.masks[0] | (word(text, 8)^l.words[1])&l.masks[1]
-		start := l.length % maxLead
-		for i := uint(2); 8*i < start; i++ {
-			differ |= (word(text, 8*i) ^ l.words[i%leadWords]) & l.masks[i%leadWords]
-		}
-		if differ != 0 {
-			break
-		}
-		low, high, end := word(text, start+1), word(text, start+9), start+1
-		var after uint
-		switch first := text[start]; {
-		case first == '"':
-			start, end = start+1, end+firstMark(stringStops(low), stringStops(high))
-			if after = end + 1; text[end] != '"' {
-				return slot, at + int(l.length), true
-			}
-		case first-'1' <= 8:
-			end += firstMark(nonDigits(low), nonDigits(high))
-			if after = end; text[end] != ',' && text[end] != '}' {
-				return slot, at + int(l.length), true
-			}
-		default:
-			return slot, at + int(l.length), true
-		}
-		if l.column >= 0 {
-			s.texts[l.column] = text[start:end]
-		} else if l.target != nil {
-			return slot, at + int(l.length), true
-		}
-		at += int(after)
-	}
-	return slot, at, false
-}
-
-func word(text *[reach]byte, at uint) uint64 { return binary.LittleEndian.Uint64(text[at : at+8]) }
-
-// firstMark returns which of 16 bytes has the lowest mark, or 16.
-func firstMark(low, high uint64) uint {
-	if low != 0 {
-		return uint(bits.TrailingZeros64(low)) / 8
-	}
-	return 8 + uint(bits.TrailingZeros64(high))/8
 }
 
 // value reads any value.
@@ -253,23 +192,4 @@ func (s *Scanner) value(target *node, at, depth int) int {
 		}
 	}
 	return end
-}
-
-func (n *node) remember(slot int, text []byte, target *node) {
-	if slot > len(n.leads) || slot == maxLeads || len(text) >= maxLead {
-		return
-	}
-	if slot == len(n.leads) {
-		n.leads = append(n.leads, lead{})
-	}
-	l := &n.leads[slot]
-	*l = lead{length: uint(len(text)), column: -1, target: target}
-	var padded [reach]byte
-	copy(padded[:], text)
-	for i := uint(0); 8*i < l.length; i++ {
-		l.words[i], l.masks[i] = word(&padded, 8*i), 1<<(8*(l.length-8*i))-1
-	}
-	if target != nil && len(target.columns) == 1 && len(target.inner) == 0 {
-		l.column = target.columns[0]
-	}
 }

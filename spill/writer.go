@@ -48,12 +48,7 @@ func (f *File) Add(key, value []byte) {
 			return
 		}
 	}
-	at := len(f.out)
-	f.out = f.out[:at+size]
-	PutRecord(f.out[at:], key, value)
-	f.room -= size
-	f.run.bytes += int64(size)
-	f.run.records++
+	PutRecord(f.claim(size), key, value)
 }
 
 // AddEncoded is [File.Add] for one record as [PutRecord] wrote it.
@@ -64,12 +59,17 @@ func (f *File) AddEncoded(record []byte) {
 		f.Add(record[key:value], record[value:])
 		return
 	}
+	copy(f.claim(size), record)
+}
+
+// claim counts a record, and returns its place in the open block.
+func (f *File) claim(size int) []byte {
 	at := len(f.out)
 	f.out = f.out[:at+size]
 	f.room -= size
 	f.run.bytes += int64(size)
 	f.run.records++
-	copy(f.out[at:], record)
+	return f.out[at:]
 }
 
 // prepare marks the coming record, and reports whether a block now has room for it.

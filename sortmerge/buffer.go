@@ -91,6 +91,14 @@ func (b *buffer) trim() int {
 	return len(b.arena) - offheap.Trim(b.arena, 2*entrySize*len(b.entries), b.low)
 }
 
+// readAhead is for a walk over the sorted entries that has reached entry i.
+func (b *buffer) readAhead(i int) {
+	const batch, ahead = 8, 16
+	if i%batch == 0 && i+ahead+batch <= len(b.entries) {
+		prefetch(b.arena, b.entries[i+ahead:][:batch], 0, wholeRecord)
+	}
+}
+
 func (b *buffer) record(e entry) (key, value []byte) {
 	record := b.arena[e.offset:]
 	k, v, end := spill.CutRecord(record)

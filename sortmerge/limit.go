@@ -22,7 +22,7 @@ func (s *Sorter) applyLimit(runs []run) ([]run, error) {
 	if s.opts.Combine == nil && !slices.ContainsFunc(runs, func(r run) bool { return r.resident() == 0 }) {
 		return runs, s.shortenInMemory(runs)
 	}
-	first, err := s.writers[0].rewrite(runs)
+	first, err := s.writers[0].rewrite(runs, Merged)
 	return []run{first}, err
 }
 
@@ -30,21 +30,16 @@ func (s *Sorter) applyLimit(runs []run) ([]run, error) {
 func (s *Sorter) shortenInMemory(runs []run) error {
 	sources := make([]blocks, len(runs))
 	for i, r := range runs {
-		sources[i] = r.open(0, make([]byte, r.BufferSize()), nil)
+		sources[i] = r.open(0, nil, nil)
 	}
 	var tree loserTree
 	tree.reset(s.ctx, sources, 0, s.opts.Ranked)
-	taken := make([]int, len(runs))
+	taken := make([]int64, len(runs))
 	for left := s.opts.Limit; left > 0 && tree.next(); left-- {
 		taken[tree.nodes[0].source()]++
 	}
 	for i, r := range runs {
-		kept := r.(*memoryRun)
-		kept.buffer.entries, kept.bytes = kept.buffer.entries[:taken[i]], 0
-		for _, e := range kept.buffer.entries {
-			kept.bytes += int64(e.size)
-		}
-		kept.markEvery = s.writers[0].markEvery(kept.bytes)
+		r.(*memoryRun).shorten(taken[i])
 	}
 	return tree.err
 }

@@ -65,7 +65,7 @@ func (s *Sorter) Merge(opts MergeOptions) (*Merge, error) {
 	readSize := 0
 	for _, r := range runs {
 		m.bytes += r.Bytes()
-		readSize += r.BufferSize()
+		readSize += max(r.BufferSize(), memoryBlock)
 		s.mergePasses.Store(max(s.mergePasses.Load(), r.merges()+1))
 	}
 	m.cutter, err = newCutter(s, runs, sliceSize(opts.SliceBytes, m.bytes, int64(readSize), workers))

@@ -64,12 +64,13 @@ func (w *Writer) mergeRuns(runs []run) (run, error) {
 	if len(runs) == 1 {
 		return runs[0], nil
 	}
-	return w.rewrite(runs)
+	return w.rewrite(runs, Merged)
 }
 
-func (w *Writer) rewrite(runs []run) (run, error) {
+// rewrite moves the records of runs to one in the writer's file.
+func (w *Writer) rewrite(runs []run, kind EventKind) (run, error) {
 	s := w.sorter
-	defer s.observe(w.worker, Merged, time.Now())
+	defer s.observe(w.worker, kind, time.Now())
 	buffers, err := s.newReadBuffers(runs)
 	if err != nil {
 		return nil, err
@@ -82,9 +83,12 @@ func (w *Writer) rewrite(runs []run) (run, error) {
 		sources[i] = r.open(0, buffers.perRun[i], buffers.scratch)
 		size, records, merges = size+r.Bytes(), records+r.Records(), max(merges, r.merges())
 	}
+	if kind == Merged {
+		merges++
+	}
 	var tree loserTree
 	tree.reset(s.ctx, sources, 0, s.opts.Ranked)
-	merged, err := w.writeRun(s.opts.limited(size, records), merges+1, func(out *runWriter) error {
+	merged, err := w.writeRun(s.opts.limited(size, records), merges, func(out *runWriter) error {
 		for !out.full() && tree.next() {
 			c := tree.current
 			out.addBorrowed(c.block[c.key:c.value], c.block[c.value:c.end])
@@ -123,7 +127,7 @@ func (s *Sorter) reduceRuns(runs []run, workers int, borrow func(int64) bool) ([
 				return runs, 1, err
 			}
 			var err error
-			if runs[i], err = s.writers[0].rewrite(runs[i : i+1]); err != nil {
+			if runs[i], err = s.writers[0].rewrite(runs[i:i+1], Spilled); err != nil {
 				return nil, 0, err
 			}
 			continue

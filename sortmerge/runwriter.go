@@ -35,12 +35,9 @@ func (o *runWriter) addBorrowed(key, value []byte) {
 
 // addSorted adds the entries of a sorted buffer from start up to end.
 func (o *runWriter) addSorted(b *buffer, start, end int) {
-	const batch, ahead = 8, 16
 	arena, entries := b.arena, b.entries
 	for i := start; i < end && o.left > 0; i++ {
-		if i%batch == 0 && i+ahead+batch <= len(entries) {
-			prefetch(arena, entries[i+ahead:i+ahead+batch], 0, wholeRecord)
-		}
+		b.readAhead(i)
 		e := entries[i]
 		// The sort leaves equal keys with equal prefixes, and any other record can go as it is.
 		if o.combine != nil {

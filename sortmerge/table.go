@@ -327,7 +327,9 @@ func (t *Table[V]) close(flush bool) {
 		t.drain(t.queued)
 		t.flush()
 	}
-	t.free()
+	if t.aside == 0 {
+		t.stepAside(0)
+	}
 	t.aside = math.MaxInt
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/offheap"
 	"github.com/mrbatch/mrbatch/spill"
 )
 
@@ -20,7 +21,6 @@ type Writer struct {
 	sorter  *Sorter
 	worker  int
 	budget  budget
-	reused  bool // the buffer has been full, so all of it is resident
 	table   interface{ close(flush bool) }
 	file    *spill.File
 	runs    []run
@@ -104,7 +104,7 @@ func (w *Writer) makeRoom() error {
 		return err
 	}
 	b := &w.budget
-	if err := w.finishBuffer(len(w.buffer.arena), min(b.spare(), b.keep())); err != nil {
+	if err := w.finishBuffer(b.spare()); err != nil {
 		return err
 	}
 	w.growIfManyRuns()
@@ -123,7 +123,7 @@ func (w *Writer) makeRoom() error {
 		if err != nil {
 			return err
 		}
-		w.buffer, w.reused = fresh, false
+		w.buffer = fresh
 	}
 	return nil
 }
@@ -142,14 +142,13 @@ func (w *Writer) growIfManyRuns() {
 // spillKeptRuns writes runs out of memory until the rest fit.
 func (w *Writer) spillKeptRuns() error {
 	for i := 0; i < len(w.runs) && w.budget.spare() < 0; i++ {
-		if kept, ok := w.runs[i].(*memoryRun); ok {
-			spilled, err := w.spill(kept.buffer)
+		if size := w.runs[i].resident(); size > 0 {
+			spilled, err := w.rewrite(w.runs[i:i+1], Spilled)
 			if err != nil {
 				return err
 			}
 			w.runs[i] = spilled
-			w.budget.kept -= kept.size
-			kept.Discard()
+			w.budget.kept -= size
 		}
 	}
 	return nil
@@ -165,29 +164,29 @@ func (w *Writer) returnTable() {
 	}
 }
 
-// finishBuffer turns the buffer into a run: in memory if its resident size is
-// within room, and otherwise on disk.
-func (w *Writer) finishBuffer(resident, room int) error {
+// finishBuffer turns the buffer into a run: in memory if that takes no more
+// than room, and otherwise on disk.
+func (w *Writer) finishBuffer(room int) error {
 	if len(w.buffer.entries) == 0 {
 		return nil
 	}
 	start := time.Now()
 	w.buffer.sort()
-	w.sorter.observe(w.worker, Sorted, start)
+	defer w.buffer.reset()
 
-	// Under a limit a spill is mostly a few records, and a kept buffer a waste.
-	if resident <= room && (w.closed || w.sorter.opts.Limit <= 0) {
-		size := int64(w.buffer.bytes())
-		w.runs = append(w.runs, &memoryRun{w.buffer, resident, size, w.markEvery(size)})
-		w.budget.kept += resident
-		w.buffer = &buffer{}
-		return nil
+	limited, blockSize := w.sorter.opts.Limit > 0, min(int(w.markEvery(int64(w.buffer.bytes()))), memoryBlock)
+	if limited {
+		blockSize = 1 // to be cut anywhere
 	}
-	err := w.keepRun(w.spill(w.buffer))
-	w.buffer.reset()
-	w.reused = true
+	// Under a limit a spill is mostly a few records, and a kept run a waste.
+	if size := offheap.Resident(memoryRunSize(w.buffer, blockSize)); size <= min(room, w.budget.keep()) && (w.closed || !limited) {
+		defer w.sorter.observe(w.worker, Sorted, start)
+		w.budget.kept += size
+		return w.keepRun(newMemoryRun(w.buffer, blockSize))
+	}
+	w.sorter.observe(w.worker, Sorted, start)
 	w.spills++
-	return err
+	return w.keepRun(w.spill(w.buffer))
 }
 
 func (w *Writer) keepRun(r run, err error) error {
@@ -244,12 +243,8 @@ func (w *Writer) Close() error {
 		w.table.close(true)
 	}
 	w.closed, w.key, w.value = true, nil, nil
-	resident := len(w.buffer.arena)
-	if !w.reused {
-		resident = w.buffer.trim()
-	}
 	if w.err == nil {
-		w.err = w.finishBuffer(resident, w.budget.keep())
+		w.err = w.finishBuffer(w.budget.sorting - w.budget.kept - w.buffer.trim())
 	}
 	w.buffer.free()
 	return w.err

@@ -8,11 +8,17 @@ import (
 	"unsafe"
 )
 
+// Resident is the most memory that a buffer of size bytes takes.
+func Resident(size int) int {
+	page := os.Getpagesize()
+	return (size + page - 1) / page * page
+}
+
 // Trim sees to it that a stretch of a buffer that was never written takes no
 // memory, as it might inside a huge page. It returns how many bytes that is.
 func Trim(buf []byte, start, end int) int {
 	page := os.Getpagesize()
-	if start, end = (start+page-1)/page*page, end/page*page; start >= end {
+	if start, end = Resident(start), end/page*page; start >= end {
 		return 0
 	}
 	dropHugePages(buf[start:end])

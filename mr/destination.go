@@ -27,15 +27,16 @@ const outputFormatMemory = 2 << 20
 
 // destination is where a run's rows go: standard output, a file or a directory.
 type destination struct {
-	run    *run
-	name   string
-	single io.Writer
-	dir    PendingDir
-	commit func() error
-	codec  compressed.Codec
-	header func() *rowHeader
-	width  atomic.Int64 // of the first row, to name unnamed columns
-	bare   bool         // the header is left to the coordinator of a job on a cluster
+	run     *run
+	name    string
+	single  io.Writer
+	dir     PendingDir
+	commit  func() error
+	codec   compressed.Codec
+	header  func() *rowHeader
+	width   atomic.Int64 // of the first row, to name unnamed columns
+	helpers sync.Mutex   // the plan has room for one file's
+	bare    bool         // the header is left to the coordinator of a job on a cluster
 }
 
 // openDestination claims the output at once, so that a bad one fails before the work.
@@ -57,7 +58,7 @@ func (r *run) openDestination() (*destination, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.name, d.single, d.commit, d.codec = cfg.Output, file, file.commit, file.codec
+		d.name, d.single, d.commit, d.codec = cfg.Output, file.PendingFile, file.commit, file.codec
 		r.demands.encoder += d.codec.WriterMemory()
 	case cfg.OutputDir != "":
 		d.name = cfg.OutputDir
@@ -218,11 +219,31 @@ func (p *partFile) write(data []byte) error {
 		return nil
 	}
 	n, err := p.w.Write(data)
-	p.dest.run.meter.update(func(s *Stats) {
-		s.OutputBytes += int64(n)
-		s.PartBytes[p.index] += int64(n)
-	})
+	p.count(n)
 	return err
+}
+
+func (p *partFile) count(bytes int) {
+	p.dest.run.meter.update(func(s *Stats) {
+		s.OutputBytes += int64(bytes)
+		s.PartBytes[p.index] += int64(bytes)
+	})
+}
+
+// WritePages implements [ordered.PageWriter].
+func (p *partFile) WritePages(pages [][]byte, idle int) (int, error) {
+	d := p.dest
+	file, ok := p.w.(interface{ staged() *disk.File })
+	if !ok || idle == 0 || !d.helpers.TryLock() {
+		_, err := p.Write(pages[0])
+		return 1, err
+	}
+	defer d.helpers.Unlock()
+	n, err := file.staged().WritePages(pages, min(idle, d.run.plan.helpers))
+	for _, page := range pages[:n] {
+		p.count(len(page))
+	}
+	return n, writeError(d.name, err)
 }
 
 func (p *partFile) Write(data []byte) (int, error) {

@@ -125,7 +125,8 @@ type stagedFile struct {
 	sync    bool
 }
 
-func (f stagedFile) Close() error { return f.staging.Finish(f.File, f.sync) }
+func (f stagedFile) staged() *disk.File { return f.File }
+func (f stagedFile) Close() error       { return f.staging.Finish(f.File, f.sync) }
 
 type localFile struct {
 	stagedFile

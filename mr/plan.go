@@ -28,6 +28,7 @@ type Plan struct {
 	merging    int64 // and while it merges
 	pool       int64 // for output that waits its turn
 	lanes      int   // that compress the output
+	helpers    int   // that write it when workers would wait for that
 }
 
 const (
@@ -133,6 +134,8 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	first := d.stages[0]
 	if workers > 1 {
 		p.pool = min(max(free/3, 0), n*32<<20)
+		p.helpers = int(min(p.pool/3/disk.Window, n-1))
+		p.pool -= int64(p.helpers) * disk.Window
 	}
 	p.SplitSize = cmp.Or(d.cfg.SplitSize, first.splitSize, min(max(d.input/(16*n), 256<<10), 4<<20))
 	if first.mapOnly != nil {
@@ -147,7 +150,7 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	if d.cfg.Rejects != "" {
 		free -= rejectsPool
 	}
-	p.sorting, p.merging = free, free-p.pool
+	p.sorting, p.merging = free, free-p.pool-int64(p.helpers)*disk.Window
 	if len(d.stages) > 1 {
 		p.sorting, p.merging = free/2, free/2
 	}

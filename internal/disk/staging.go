@@ -76,7 +76,7 @@ func (s *Staging) Create(name string) (*File, error) {
 	}
 	path := filepath.Join(s.fresh(), name)
 	f, err := open(s.hook, OpCreate, path, func() (*os.File, error) {
-		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	})
 	if err == nil {
 		s.opened[f] = true

@@ -16,19 +16,15 @@ const (
 	slowWrite = 5 * time.Nanosecond
 	// A shorter delay than leastDelay says nothing about the disk.
 	leastDelay, mostDelay = 20 * time.Millisecond, time.Second
-	// largeFile is the size from which space matters most, and the page cache stops hiding its cost.
-	largeFile = 768 << 20
 )
 
 // packer compresses each block in the way that last did best. Searching for
 // matches takes several times as long as comparing neighbours, so it is chosen
-// only where it halves the size, where nothing else helps, for a slow disk, or
-// once the file is large.
+// only where it halves the size, where nothing else helps, or for a slow disk.
 type packer struct {
 	method  func(dst, block []byte) []byte // nil leaves blocks raw
 	left    int                            // bytes until the next trial
 	delayed time.Duration                  // by recent writes, beyond slowWrite
-	written int64
 	packed  []byte
 }
 
@@ -55,7 +51,7 @@ func worthKeeping(size int, block []byte) bool { return size < len(block)-len(bl
 func (p *packer) choose(block []byte) {
 	compared, searched := len(packNeighbours(p.packed, block)), len(s2.EncodeSnappy(p.packed, block))
 	switch {
-	case worthKeeping(compared, block) && compared <= 2*searched && p.delayed < leastDelay && p.written < largeFile:
+	case worthKeeping(compared, block) && compared <= 2*searched && p.delayed < leastDelay:
 		p.method = packNeighbours
 	case worthKeeping(searched, block):
 		p.method = s2.EncodeSnappy
@@ -68,6 +64,5 @@ func (p *packer) choose(block []byte) {
 
 // wrote learns how the disk is keeping up.
 func (p *packer) wrote(bytes int, took time.Duration) {
-	p.written += int64(bytes)
 	p.delayed = min(max(p.delayed+took-time.Duration(bytes)*slowWrite, 0), mostDelay)
 }

@@ -77,20 +77,18 @@ func TestPackerChooses(t *testing.T) {
 	for _, c := range []struct {
 		name  string
 		block []byte
-		bytes int
 		write time.Duration
 		want  func(dst, block []byte) []byte
 	}{
-		{"like neighbours", alike, 1e6, time.Millisecond, packNeighbours},
-		{"like neighbours, in a large file", alike, largeFile, time.Millisecond, s2.EncodeSnappy},
-		{"like neighbours, on a slow disk", alike, 1e6, 50 * time.Millisecond, s2.EncodeSnappy},
-		{"repeats far apart", repeating, 1e6, time.Millisecond, s2.EncodeSnappy},
-		{"no pattern", patternless, 1e6, 50 * time.Millisecond, func(_, _ []byte) []byte { return nil }},
+		{"like neighbours", alike, time.Millisecond, packNeighbours},
+		{"like neighbours, on a slow disk", alike, 50 * time.Millisecond, s2.EncodeSnappy},
+		{"repeats far apart", repeating, time.Millisecond, s2.EncodeSnappy},
+		{"no pattern", patternless, 50 * time.Millisecond, func(_, _ []byte) []byte { return nil }},
 	} {
 		for _, before := range [][]byte{alike, repeating, patternless} {
 			p := newPacker(blockSize)
 			p.pack(before)
-			p.wrote(c.bytes, c.write)
+			p.wrote(1e6, c.write)
 			for range blocksPerTrial + 1 {
 				p.pack(c.block)
 			}

@@ -45,6 +45,19 @@ func punch(f *os.File, offset, length int64) {
 	_ = unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, length)
 }
 
+// WidenPipe lets a pipe hold a whole chunk, so that its two ends wake each other
+// less often. It leaves any other file as it is.
+func WidenPipe(f *os.File) {
+	const wide = 256 << 10
+	withDescriptor(f, func(fd int) bool {
+		size, err := unix.FcntlInt(uintptr(fd), unix.F_GETPIPE_SZ, 0)
+		if err == nil && size < wide {
+			_, err = unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, wide)
+		}
+		return err == nil
+	})
+}
+
 func exchange(a, b string) bool {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE) == nil
 }

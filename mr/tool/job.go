@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/disk"
 	"github.com/mrbatch/mrbatch/mr"
 )
 
@@ -88,6 +89,8 @@ func (j *job) run(ctx context.Context, runner Runner, args []string) error {
 	}
 	w := newWatcher(j, memory)
 	cfg.Stdin, cfg.Stdout = os.Stdin, j.stdout
+	disk.WidenPipe(os.Stdin)
+	disk.WidenPipe(os.Stdout)
 	cfg.Warn, cfg.Planned, cfg.Progress = w.warn, w.planned, w.progress
 
 	var stats mr.Stats

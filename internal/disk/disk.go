@@ -56,9 +56,13 @@ func Open(ctx context.Context, name string) (*File, error) {
 	return open(hookOf(ctx), OpOpen, name, func() (*os.File, error) { return os.Open(name) })
 }
 
-// Temp creates a file in dir that disappears with its descriptor.
+// Temp creates a file in dir that disappears with its descriptor, by [File.Discard].
 func Temp(ctx context.Context, dir string) (*File, error) {
-	return open(hookOf(ctx), OpCreate, dir, func() (*os.File, error) { return createNameless(dir) })
+	f, err := open(hookOf(ctx), OpCreate, dir, func() (*os.File, error) { return createNameless(dir) })
+	if err == nil {
+		setDoomed(doomed.files, f.os, true)
+	}
+	return f, err
 }
 
 func open(hook Hook, op Op, name string, do func() (*os.File, error)) (*File, error) {

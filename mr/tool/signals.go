@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
+
+	"github.com/mrbatch/mrbatch/internal/disk"
 )
 
 // repeatAfter is how long further signals count as the first. timeout(1), for
@@ -35,6 +37,7 @@ func watchSignals() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
 		stop := &signalError{(<-stops).(syscall.Signal)}
+		disk.HandOver()
 		cancel(stop)
 		first := time.Now()
 		for range stops {

@@ -37,7 +37,7 @@ func main() {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "bench", Short: "Measure mrbatch's speed and memory", SilenceUsage: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(compareCommand(), sweepCommand(), shapesCommand(), scalingCommand(), memoryCommand(), reportCommand())
+	root.AddCommand(compareCommand(), sweepCommand(), shapesCommand(), growthCommand(), scalingCommand(), memoryCommand(), reportCommand())
 	return root
 }
 

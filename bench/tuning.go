@@ -86,6 +86,26 @@ func shapesCommand() *cobra.Command {
 	}.command()
 }
 
+// growthCommand holds a job on ten times the input against the same job on the usual size.
+func growthCommand() *cobra.Command {
+	return tool{
+		name: "growth", summary: "Compare the CPU time for ten times the size with that for the size",
+		caps: "256MiB", rounds: 3,
+		workloads: []workload{sortRecords, sortLogs.onRequest("sort-logs"), sortCSV.onRequest("sort-csv")},
+		hold: func(b *bench, w workload) error {
+			large := job(w.name, "sort", input{name: "large.txt", kind: w.inputs[0].kind, bytes: 10 * b.size})
+			for _, memory := range b.caps {
+				sides := append(b.mrbatch("the size", contest.Baseline, w, memory), b.mrbatch("ten times", contest.Subject, large, memory)...)
+				c := contest.Contest{Name: at(w.name, memory) + ", growth", Sides: sides, Goal: contest.Goal{CPU: 13}}
+				if err := b.hold(c, slices.Concat(large.inputs, w.inputs)); err != nil {
+					return err
+				}
+			}
+			return nil
+		},
+	}.command()
+}
+
 // scalingCommand measures both ends: what more workers give, and what starting costs.
 func scalingCommand() *cobra.Command {
 	const small, smallRounds = 100_000, 10

@@ -14,6 +14,7 @@ import (
 type Goal struct {
 	Faster float64       `json:",omitempty"` // at least this many times as fast as the baseline
 	Slower float64       `json:",omitempty"` // at most this many times the baseline's time
+	CPU    float64       `json:",omitempty"` // at most this many times the baseline's CPU time
 	Within time.Duration `json:",omitempty"`
 }
 
@@ -103,6 +104,9 @@ func (r Result) speedup(side Score) float64 {
 	best, ok := r.baseline()
 	if !ok || !side.counts() {
 		return 0
+	}
+	if r.Goal.CPU > 0 {
+		return float64(best.typical().CPU) / float64(side.typical().CPU)
 	}
 	return float64(best.typical().Wall) / float64(side.typical().Wall)
 }

@@ -45,12 +45,13 @@ func newMemoryRun(b *buffer, blockSize int) (*memoryRun, error) {
 	return &memoryRun{memory, append(bounds, uint32(at)), records, int64(len(b.entries))}, nil
 }
 
-func (r *memoryRun) Records() int64  { return r.count }
-func (r *memoryRun) Bytes() int64    { return int64(r.bounds[len(r.bounds)-1]) }
-func (r *memoryRun) BufferSize() int { return 0 }
-func (r *memoryRun) Discard()        { offheap.Free(r.memory); *r = memoryRun{} }
-func (r *memoryRun) resident() int   { return offheap.Resident(len(r.memory)) }
-func (r *memoryRun) merges() int64   { return 0 }
+func (r *memoryRun) Records() int64      { return r.count }
+func (r *memoryRun) Bytes() int64        { return int64(r.bounds[len(r.bounds)-1]) }
+func (r *memoryRun) BufferSize() int     { return 0 }
+func (r *memoryRun) Discard()            { offheap.Free(r.memory); *r = memoryRun{} }
+func (r *memoryRun) DiscardBefore(int64) {}
+func (r *memoryRun) resident() int       { return offheap.Resident(len(r.memory)) }
+func (r *memoryRun) merges() int64       { return 0 }
 
 // shorten keeps the first records of a run whose blocks hold one each.
 func (r *memoryRun) shorten(count int64) { r.bounds, r.count = r.bounds[:count+1], count }

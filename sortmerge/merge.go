@@ -108,8 +108,13 @@ func (m *Merge) Next(worker int) (*Slice, error) {
 	if err != nil {
 		return nil, err
 	}
-	slice := m.slices[worker]
-	slice.open(m.sorter.ctx, m.runs, cut)
+	slice, done, oldest := m.slices[worker], cut.from, m.handled
+	for _, other := range m.slices {
+		if other != nil && other != slice && other.from != nil && other.Index < oldest {
+			done, oldest = other.from, other.Index
+		}
+	}
+	slice.open(m.sorter.ctx, m.runs, cut, done)
 	slice.Index = m.handled
 	m.handled++
 	return slice, nil

@@ -8,6 +8,7 @@ type run interface {
 	Bytes() int64
 	BufferSize() int
 	Discard()
+	DiscardBefore(position int64)
 	open(position int64, buf, scratch []byte) positionedBlocks
 	marks() func() (spill.Mark, error)
 	// resident is the memory that the run holds.

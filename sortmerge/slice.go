@@ -20,16 +20,18 @@ type Slice struct {
 	filtered bool
 	opts     *Options
 	buffers  *readBuffers
+	from     []int64  // in each run
 	_        [64]byte // keeps the next slice off this one's cache lines
 }
 
-func (s *Slice) open(ctx context.Context, runs []run, c cut) {
-	s.Part, s.Last, s.Bytes = c.part, c.last, c.bytes
+// open starts on a cut. No slice will read the runs before the positions in done.
+func (s *Slice) open(ctx context.Context, runs []run, c cut, done []int64) {
+	s.Part, s.Last, s.Bytes, s.from = c.part, c.last, c.bytes, c.from
 	s.partLen, s.filtered = s.opts.partLen(), s.opts.hashesOnRead()
 	var sources []blocks
 	for i := range c.from {
 		reader := runs[i].open(c.from[i], s.buffers.perRun[i], s.buffers.scratch)
-		sources = append(sources, &boundedBlocks{source: reader, low: c.low, high: c.high, safe: c.to[i]})
+		sources = append(sources, &boundedBlocks{source: reader, low: c.low, high: c.high, safe: c.to[i], run: runs[i], done: done[i]})
 	}
 	s.tree.reset(ctx, sources, commonLen(c.low, c.high), s.opts.Ranked)
 }
@@ -73,9 +75,16 @@ type boundedBlocks struct {
 	low, high []byte // nil when there is no bound, or none any more
 	safe      int64  // all before this position is below high
 	ended     bool
+
+	run  run
+	done int64 // up to which the first read discards the run, as no lock is held then
 }
 
 func (b *boundedBlocks) Block() ([]byte, error) {
+	if b.done > 0 {
+		b.run.DiscardBefore(b.done)
+		b.done = 0
+	}
 	for !b.ended {
 		block, err := b.source.Block()
 		if err != nil {

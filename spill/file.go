@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"sync"
+	"time"
 
 	"github.com/mrbatch/mrbatch/internal/disk"
 )
@@ -22,6 +24,11 @@ type File struct {
 	opts Options
 	disk *disk.File
 	writer
+
+	// What Run.DiscardBefore has done:
+	mu       sync.Mutex
+	punched  int64
+	punching time.Duration
 }
 
 // Create makes an empty file. It holds about seven blocks in memory.
@@ -54,7 +61,8 @@ type Run struct {
 	firstPage  int64 // of the index, or 0 if there is none
 	records    int64
 	bytes      int64
-	largest    int // the largest block, uncompressed
+	largest    int   // the largest block, uncompressed
+	discarded  int64 // the offset up to which DiscardBefore has gone
 }
 
 // Records is the number of records in the run.
@@ -69,3 +77,23 @@ func (r *Run) DiskBytes() int64 { return r.end - r.start }
 // Discard gives the run's space back, on systems that can punch holes in
 // files. The run must not be read again.
 func (r *Run) Discard() { r.file.disk.Punch(r.start, r.end-r.start) }
+
+// DiscardBefore gives back, where that is cheap, most of the space before a
+// position. Neither a [Reader] nor an [Index] may need any of that again.
+func (r *Run) DiscardBefore(position int64) {
+	const step, slowPunch = 4 << 20, time.Nanosecond // for a byte
+	f := r.file
+	f.mu.Lock()
+	from, to := max(r.start, r.discarded), (r.start+position)/step*step
+	// Some kernels first write out what they are told to drop.
+	worthIt := from < to && f.punching < time.Second+time.Duration(f.punched)*slowPunch
+	r.discarded = max(r.discarded, to)
+	f.mu.Unlock()
+	if worthIt {
+		start := time.Now()
+		f.disk.Punch(from, to-from)
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.punched, f.punching = f.punched+to-from, f.punching+time.Since(start)
+	}
+}

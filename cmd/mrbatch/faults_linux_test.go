@@ -230,3 +230,25 @@ func TestMergePassesGiveTheirSpaceBack(t *testing.T) {
 	c.succeeds()
 	s.wantSorted(got, linesOf(records))
 }
+
+func TestTheLastMergeGivesSpaceBackAsItGoes(t *testing.T) {
+	t.Parallel()
+	const size = 120_000_000
+	s := newSite(t)
+	records := s.generate("records", size)
+	s.write("in", records)
+	c, got := s.mrbatch("sort in -S 192MiB --workers 3 --sort-buffer 100MiB --spill-codec none"), &lines{}
+	reader, writer := s.pipe()
+	c.Stdout = writer
+	s.must(c.Start())
+	writer.Close()
+	_, err := io.CopyN(got, reader, size-2_000_000)
+	s.must(err)
+	if written, held := c.spills(); written < size/2 || held > written*2/3 {
+		t.Errorf("of %d bytes written, %d are still held", written, held)
+	}
+	_, err = io.Copy(got, reader)
+	s.must(err)
+	c.succeeds()
+	s.wantSorted(got, linesOf(records))
+}

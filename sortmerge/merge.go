@@ -110,8 +110,11 @@ func (m *Merge) Next(worker int) (*Slice, error) {
 	}
 	slice, done, oldest := m.slices[worker], cut.from, m.handled
 	for _, other := range m.slices {
-		if other != nil && other != slice && other.from != nil && other.Index < oldest {
-			done, oldest = other.from, other.Index
+		if other == nil || other == slice || other.Index > oldest {
+			continue
+		}
+		if from := other.from.Load(); from != nil {
+			done, oldest = *from, other.Index
 		}
 	}
 	slice.open(m.sorter.ctx, m.runs, cut, done)

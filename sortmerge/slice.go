@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"sync/atomic"
 
 	"github.com/mrbatch/mrbatch/spill"
 )
@@ -20,13 +21,14 @@ type Slice struct {
 	filtered bool
 	opts     *Options
 	buffers  *readBuffers
-	from     []int64  // in each run
-	_        [64]byte // keeps the next slice off this one's cache lines
+	from     atomic.Pointer[[]int64] // in each run, until all is read
+	_        [64]byte                // keeps the next slice off this one's cache lines
 }
 
 // open starts on a cut. No slice will read the runs before the positions in done.
 func (s *Slice) open(ctx context.Context, runs []run, c cut, done []int64) {
-	s.Part, s.Last, s.Bytes, s.from = c.part, c.last, c.bytes, c.from
+	s.Part, s.Last, s.Bytes = c.part, c.last, c.bytes
+	s.from.Store(&c.from)
 	s.partLen, s.filtered = s.opts.partLen(), s.opts.hashesOnRead()
 	var sources []blocks
 	for i := range c.from {
@@ -43,6 +45,7 @@ func (s *Slice) Next() bool {
 			return true
 		}
 	}
+	s.from.Store(nil)
 	return false
 }
 

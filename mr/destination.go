@@ -60,6 +60,8 @@ func (r *run) openDestination() (*destination, error) {
 		}
 		d.name, d.single, d.commit, d.codec = cfg.Output, file.PendingFile, file.commit, file.codec
 		r.demands.encoder += d.codec.WriterMemory()
+		_, local := file.PendingFile.(stagedOutput)
+		r.demands.plainOutput = local && d.codec == compressed.None && cfg.OutputFormat == nil
 	case cfg.OutputDir != "":
 		d.name = cfg.OutputDir
 		system, err := r.fileSystem(d.name)
@@ -71,6 +73,8 @@ func (r *run) openDestination() (*destination, error) {
 		}
 		r.onShutDown(d.dir.Abort)
 		d.commit = d.commitDir
+		_, local := d.dir.(*localDir)
+		r.demands.plainOutput = local && cfg.OutputFormat == nil
 	}
 	return d, nil
 }
@@ -233,7 +237,7 @@ func (p *partFile) count(bytes int) {
 // WritePages implements [ordered.PageWriter].
 func (p *partFile) WritePages(pages [][]byte, idle int) (int, error) {
 	d := p.dest
-	file, ok := p.w.(interface{ staged() *disk.File })
+	file, ok := p.w.(stagedOutput)
 	if !ok || idle == 0 || !d.helpers.TryLock() {
 		_, err := p.Write(pages[0])
 		return 1, err

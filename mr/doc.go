@@ -36,9 +36,10 @@
 // whole or not at all.
 //
 // Every []byte that the engine hands out is borrowed until the loop that
-// yielded it moves on, and everything handed to the engine is copied. When
-// anything fails or the context is cancelled, all loops end early, nothing more
-// is written, and [Run] returns the cause; a job need not check for that.
+// yielded it moves on, and must not be changed. Everything handed to the engine
+// is copied. When anything fails or the context is cancelled, all loops end
+// early, nothing more is written, and [Run] returns the cause; a job need not
+// check for that.
 //
 // The loops allocate nothing as long as the compiler inlines them, which it
 // does not do in a function literal inside a function that was itself inlined.

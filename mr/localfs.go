@@ -119,6 +119,9 @@ type device struct{ *disk.File }
 func (d device) Commit() error { return d.Close() }
 func (d device) Abort()        { d.Close() }
 
+// A stagedOutput is a local file of the run's own, which it may fill in any order.
+type stagedOutput interface{ staged() *disk.File }
+
 type stagedFile struct {
 	*disk.File
 	staging *disk.Staging

@@ -54,6 +54,8 @@ type demands struct {
 	decoder   int64 // the decompressors
 	encoder   int64 // one lane of the output's compressor
 	input     int64 // bytes in regular files
+
+	plainOutput bool // rows go to local files as they are
 }
 
 // plan uses as many of the wanted workers as fit.
@@ -134,6 +136,8 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	first := d.stages[0]
 	if workers > 1 {
 		p.pool = min(max(free/3, 0), n*32<<20)
+	}
+	if d.plainOutput {
 		p.helpers = int(min(p.pool/3/disk.Window, n-1))
 		p.pool -= int64(p.helpers) * disk.Window
 	}

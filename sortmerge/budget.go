@@ -17,6 +17,10 @@ const (
 	indexCost = 7 << 10
 	// runCost is the memory that a run on disk takes while it waits.
 	runCost = 256
+
+	// largeMerge is the size from which the last merge gives back what it has read.
+	// A smaller one is over before the kernel has written its runs to the disk.
+	largeMerge = 2 << 30
 )
 
 // budget is the memory of one writer, and the sizes that follow from it.
@@ -24,6 +28,7 @@ type budget struct {
 	block   int // of a spill file
 	fixed   int // the spill file's buffers and the list of runs
 	maxRuns int
+	large   int64 // see largeMerge
 	table   int
 	sorting int  // for the buffer and the runs that are kept in memory
 	merging int  // for those runs during the merge
@@ -39,7 +44,7 @@ func divide(opts Options) (budget, error) {
 	}
 	share, mergeShare := int(opts.Memory/workers), int(opts.MergeMemory/workers)
 
-	b := budget{block: 32 << 10, maxRuns: min(share/32/runCost, 1<<14)}
+	b := budget{block: 32 << 10, large: largeMerge, maxRuns: min(share/32/runCost, 1<<14)}
 	// Each slice reads a block of every run in vain, and little memory means small slices.
 	if mergeShare < 32<<20 {
 		b.block = 16 << 10

@@ -31,6 +31,7 @@ type buffer struct {
 	arena   []byte
 	entries []entry
 	low     int // where the records start
+	reused  bool
 
 	// Prefixes are loaded from after what all keys so far share.
 	shared []byte
@@ -48,6 +49,7 @@ func newBuffer(size int) (*buffer, error) {
 }
 
 func (b *buffer) reset() {
+	b.reused = b.entries != nil
 	b.entries, b.low = offheap.As[entry](b.arena)[:0], len(b.arena)-padding
 	b.shared, b.stale = nil, 0
 }
@@ -86,8 +88,11 @@ func opensWith(key, prefix []byte) bool {
 // bytes is the size of the records.
 func (b *buffer) bytes() int { return len(b.arena) - padding - b.low }
 
-// trim returns the most that a buffer which was filled only once keeps resident.
+// trim returns the most that the buffer keeps resident, up to the end of its sort.
 func (b *buffer) trim() int {
+	if b.reused {
+		return len(b.arena)
+	}
 	return len(b.arena) - offheap.Trim(b.arena, 2*entrySize*len(b.entries), b.low)
 }
 

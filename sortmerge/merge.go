@@ -108,19 +108,31 @@ func (m *Merge) Next(worker int) (*Slice, error) {
 	if err != nil {
 		return nil, err
 	}
-	slice, done, oldest := m.slices[worker], cut.from, m.handled
-	for _, other := range m.slices {
-		if other == nil || other == slice || other.Index > oldest {
-			continue
-		}
-		if from := other.from.Load(); from != nil {
-			done, oldest = *from, other.Index
-		}
-	}
-	slice.open(m.sorter.ctx, m.runs, cut, done)
+	slice := m.slices[worker]
+	slice.from.Store(nil)
+	slice.open(m.sorter.ctx, m.runs, cut, m.readUpTo(cut))
 	slice.Index = m.handled
 	m.handled++
 	return slice, nil
+}
+
+// readUpTo returns the position in each run before which no slice will read,
+// or nil if the merge is too small for that to matter. The cutter is past them
+// too, as a page of an index follows the blocks that it describes.
+func (m *Merge) readUpTo(newest cut) []int64 {
+	if m.bytes < m.sorter.budget.large {
+		return nil
+	}
+	positions, oldest := newest.from, m.handled
+	for _, slice := range m.slices {
+		if slice == nil || slice.Index > oldest {
+			continue
+		}
+		if from := slice.from.Load(); from != nil {
+			positions, oldest = *from, slice.Index
+		}
+	}
+	return positions
 }
 
 func (m *Merge) free() {

@@ -25,7 +25,7 @@ type Slice struct {
 	_        [64]byte                // keeps the next slice off this one's cache lines
 }
 
-// open starts on a cut. No slice will read the runs before the positions in done.
+// open starts on a cut, and discards the runs up to the positions in done, if any.
 func (s *Slice) open(ctx context.Context, runs []run, c cut, done []int64) {
 	s.Part, s.Last, s.Bytes = c.part, c.last, c.bytes
 	s.from.Store(&c.from)
@@ -33,7 +33,11 @@ func (s *Slice) open(ctx context.Context, runs []run, c cut, done []int64) {
 	var sources []blocks
 	for i := range c.from {
 		reader := runs[i].open(c.from[i], s.buffers.perRun[i], s.buffers.scratch)
-		sources = append(sources, &boundedBlocks{source: reader, low: c.low, high: c.high, safe: c.to[i], run: runs[i], done: done[i]})
+		bounded := &boundedBlocks{source: reader, low: c.low, high: c.high, safe: c.to[i]}
+		if done != nil {
+			bounded.run, bounded.done = runs[i], done[i]
+		}
+		sources = append(sources, bounded)
 	}
 	s.tree.reset(ctx, sources, commonLen(c.low, c.high), s.opts.Ranked)
 }
@@ -49,13 +53,13 @@ func (s *Slice) Next() bool {
 	return false
 }
 
-// Key is valid until the next call of Next.
+// Key is valid until the next call of Next, and must not be changed.
 func (s *Slice) Key() []byte {
 	c := s.tree.current
 	return c.block[c.key+s.partLen : c.value : c.value]
 }
 
-// Value is valid until the next call of Next.
+// Value is valid until the next call of Next, and must not be changed.
 func (s *Slice) Value() []byte {
 	c := s.tree.current
 	start := c.value

@@ -93,6 +93,7 @@ func TestSortsStablyAtEverySetting(t *testing.T) {
 			Limit:       rapid.SampledFrom([]int64{0, 0, 0, 1, 700}).Draw(t, "limit"),
 		})
 		defer s.Close()
+		s.budget.large = rapid.SampledFrom([]int64{0, largeMerge}).Draw(t, "large")
 		var want []pair
 		for i, key := range drawKeys(t, 20000) {
 			w := s.Writer(i / 50 % workers)
@@ -115,6 +116,57 @@ func TestSortsStablyAtEverySetting(t *testing.T) {
 			}
 		}
 	})
+}
+
+// watchedRun remembers how far it was discarded.
+type watchedRun struct {
+	run
+	discarded int64
+}
+
+func (r *watchedRun) DiscardBefore(position int64) {
+	r.discarded = position
+	r.run.DiscardBefore(position)
+}
+
+func TestALargeMergeDiscardsOnlyWhatEverySliceHasRead(t *testing.T) {
+	const count, stalls = 300_000, 20
+	for _, partitioner := range []Partitioner{Range, Hash} {
+		s := mustNew(t, Options{Memory: 8 << 20, Workers: 2, SortBuffer: 6 << 20, RawSpills: true, Parts: 3, Partitioner: partitioner, TempDir: t.TempDir()})
+		s.budget.large = 0
+		w := s.Writer(0)
+		for i := range count {
+			w.Add(fmt.Appendf(nil, "%040d", i*7919%count), nil)
+		}
+		watched := &watchedRun{run: w.runs[0]}
+		w.runs[0] = watched
+		merge, err := s.Merge(MergeOptions{SliceBytes: 100 << 10})
+		if err != nil {
+			t.Fatal(err)
+		}
+		seen := map[string]bool{}
+		read := func(slice *Slice) {
+			for slice.Next() {
+				seen[string(slice.Key())] = true
+			}
+			if slice.Err() != nil {
+				t.Fatal(slice.Err())
+			}
+		}
+		// One worker holds a slice unread while the other goes far ahead.
+		for stalled, _ := merge.Next(0); stalled != nil; stalled, _ = merge.Next(0) {
+			for range stalls {
+				if slice, _ := merge.Next(1); slice != nil {
+					read(slice)
+				}
+			}
+			read(stalled)
+		}
+		if len(seen) != count || watched.discarded < watched.Bytes()*3/4 {
+			t.Errorf("%d of %d records were read, and %d of %d bytes discarded", len(seen), count, watched.discarded, watched.Bytes())
+		}
+		s.Close()
+	}
 }
 
 func TestLimitOnRecordsThatFitNeedsNoFile(t *testing.T) {

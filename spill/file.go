@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/bits"
 	"os"
 	"sync"
 	"time"
@@ -81,7 +82,9 @@ func (r *Run) Discard() { r.file.disk.Punch(r.start, r.end-r.start) }
 // DiscardBefore gives back, where that is cheap, most of the space before a
 // position. Neither a [Reader] nor an [Index] may need any of that again.
 func (r *Run) DiscardBefore(position int64) {
-	const step, slowPunch = 4 << 20, time.Nanosecond // for a byte
+	const slowPunch = time.Nanosecond // for a byte
+	// Each call on the system frees whole pages, and up to an eighth of the run.
+	step := int64(1) << min(max(bits.Len64(uint64(r.DiskBytes()/16)), 12), 22)
 	f := r.file
 	f.mu.Lock()
 	from, to := max(r.start, r.discarded), (r.start+position)/step*step

@@ -176,3 +176,34 @@ func TestDamageIsNoticed(t *testing.T) {
 		}
 	}
 }
+
+func TestDiscardBeforeKeepsTheRest(t *testing.T) {
+	f, err := spill.Create(t.Context(), spill.Options{Dir: t.TempDir(), BlockSize: blockSize})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	list := records(rand.New(rand.NewPCG(1, 2)), 5000)
+	probe, _ := write(f, list)
+	run, err := write(f, list)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var mark spill.Mark
+	for index := run.Index(); err == nil && mark.Position < run.DiskBytes()/2; {
+		mark, err = index.Next()
+	}
+	want, _ := read(run, mark.Position, allBlocks)
+	run.DiscardBefore(mark.Position)
+	if got, err := read(run, mark.Position, allBlocks); err != nil || len(got) == 0 || !slices.Equal(got, want) {
+		t.Fatalf("%d of %d records are left; error %v", len(got), len(want), err)
+	}
+	if got, err := read(probe, 0, allBlocks); err != nil || !slices.Equal(got, list) {
+		t.Fatalf("the run before it has %d of %d records; error %v", len(got), len(list), err)
+	}
+	probe.Discard()
+	_, punches := read(probe, 0, 1)
+	if _, err := read(run, 0, 1); punches != nil && !errors.Is(err, spill.ErrCorrupt) {
+		t.Errorf("the start of the run is still there; error %v", err)
+	}
+}

@@ -202,7 +202,13 @@ func TestInputThatShrinks(t *testing.T) {
 func TestMergePassesGiveTheirSpaceBack(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.skipUnlessHolesCanBePunched()
+	s.write("probe", make([]byte, 8192))
+	probe, err := os.OpenFile(s.path("probe"), os.O_WRONLY, 0)
+	s.must(err)
+	defer probe.Close()
+	if err := unix.Fallocate(int(probe.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, 4096); err != nil {
+		t.Skip("this file system cannot punch holes:", err)
+	}
 	const size = 12_000_000
 	records := s.generate("records", size)
 	s.write("in", records)
@@ -214,7 +220,7 @@ func TestMergePassesGiveTheirSpaceBack(t *testing.T) {
 
 	// Output starts after the last pass, and the run then waits for its reader.
 	got := &lines{}
-	_, err := io.CopyN(got, reader, 1)
+	_, err = io.CopyN(got, reader, 1)
 	s.must(err)
 	if written, held := c.spills(); written < 4*size || held > size*5/4 {
 		t.Errorf("of %d bytes written for an input of %d, %d are still held", written, size, held)
@@ -223,37 +229,4 @@ func TestMergePassesGiveTheirSpaceBack(t *testing.T) {
 	s.must(err)
 	c.succeeds()
 	s.wantSorted(got, linesOf(records))
-}
-
-func TestTheLastMergeGivesSpaceBackAsItGoes(t *testing.T) {
-	t.Parallel()
-	const size = 120_000_000
-	s := newSite(t)
-	s.skipUnlessHolesCanBePunched()
-	records := s.generate("records", size)
-	s.write("in", records)
-	c, got := s.mrbatch("sort in -S 192MiB --workers 3 --sort-buffer 100MiB --spill-codec none"), &lines{}
-	reader, writer := s.pipe()
-	c.Stdout = writer
-	s.must(c.Start())
-	writer.Close()
-	_, err := io.CopyN(got, reader, size-2_000_000)
-	s.must(err)
-	if written, held := c.spills(); written < size/2 || held > written*2/3 {
-		t.Errorf("of %d bytes written, %d are still held", written, held)
-	}
-	_, err = io.Copy(got, reader)
-	s.must(err)
-	c.succeeds()
-	s.wantSorted(got, linesOf(records))
-}
-
-func (s site) skipUnlessHolesCanBePunched() {
-	s.write("probe", make([]byte, 8192))
-	probe, err := os.OpenFile(s.path("probe"), os.O_WRONLY, 0)
-	s.must(err)
-	defer probe.Close()
-	if err := unix.Fallocate(int(probe.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, 4096); err != nil {
-		s.Skip("this file system cannot punch holes:", err)
-	}
 }

@@ -56,7 +56,8 @@ func Open(ctx context.Context, name string) (*File, error) {
 	return open(hookOf(ctx), OpOpen, name, func() (*os.File, error) { return os.Open(name) })
 }
 
-// Temp creates a file in dir that disappears with its descriptor, by [File.Discard].
+// Temp creates a file in dir that disappears with its descriptor. It must be
+// closed with [File.Discard].
 func Temp(ctx context.Context, dir string) (*File, error) {
 	f, err := open(hookOf(ctx), OpCreate, dir, func() (*os.File, error) { return createNameless(dir) })
 	if err == nil {

@@ -13,12 +13,8 @@ import (
 // mappings are the same memory as they use.
 func reserve(f *os.File, size int64) (start int64, ok bool) {
 	start, err := f.Seek(0, io.SeekCurrent)
-	return start, err == nil && withDescriptor(f, func(fd int) bool {
-		var system unix.Statfs_t
-		return unix.Fstatfs(fd, &system) == nil &&
-			(system.Type == unix.EXT4_SUPER_MAGIC || system.Type == unix.XFS_SUPER_MAGIC || system.Type == unix.TMPFS_MAGIC) &&
-			unix.Fallocate(fd, 0, start, size) == nil
-	})
+	return start, err == nil && isOn(f, unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.TMPFS_MAGIC) &&
+		withDescriptor(f, func(fd int) bool { return unix.Fallocate(fd, 0, start, size) == nil })
 }
 
 // writeMapped reports whether it has filled the reserved window at offset.
@@ -43,10 +39,4 @@ func copyUnlessFault(dst []byte, pieces [][]byte) (copied bool) {
 		dst = dst[copy(dst, piece):]
 	}
 	return true
-}
-
-// withDescriptor keeps f from being closed while use runs.
-func withDescriptor(f *os.File, use func(fd int) bool) (ok bool) {
-	conn, err := f.SyscallConn()
-	return err == nil && conn.Control(func(fd uintptr) { ok = use(int(fd)) }) == nil && ok
 }

@@ -46,8 +46,10 @@ func TestPagesArriveInOrderWithAnyHelpers(t *testing.T) {
 			pages, rest = append(pages, rest[:n]), rest[n:]
 		}
 		f, path := stagedFile(t.Context(), t)
-		_, first := f.Write(pages[0])
-		between := writeAll(f, pages[1:len(pages)-1], helpers)
+		// The first half takes this way on any file system.
+		half := len(pages) / 2
+		first := f.fill(pages[:half], 0, int64(len(bytes.Join(pages[:half], nil))), 0)
+		between := writeAll(f, pages[half:len(pages)-1], helpers)
 		_, last := f.Write(pages[len(pages)-1])
 		got, read := os.ReadFile(path)
 		if err := errors.Join(first, between, last, read); err != nil || !bytes.Equal(got, want) {
@@ -67,7 +69,7 @@ func TestPagesPassTheHook(t *testing.T) {
 		return nil
 	}), t)
 	page := make([]byte, Window)
-	if err := writeAll(f, [][]byte{page, page, page, page}, 1); !errors.Is(err, broken) {
+	if err := f.fill([][]byte{page, page, page, page}, 0, 4*Window, 1); !errors.Is(err, broken) {
 		t.Errorf("error %v", err)
 	}
 }

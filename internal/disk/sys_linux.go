@@ -3,6 +3,7 @@ package disk
 import (
 	"errors"
 	"os"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -60,4 +61,16 @@ func WidenPipe(f *os.File) {
 
 func exchange(a, b string) bool {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE) == nil
+}
+
+// isOn reports whether f is on one of the kinds of file system.
+func isOn(f *os.File, kinds ...uint32) bool {
+	var system unix.Statfs_t
+	return withDescriptor(f, func(fd int) bool { return unix.Fstatfs(fd, &system) == nil }) && slices.Contains(kinds, uint32(system.Type))
+}
+
+// withDescriptor keeps f from being closed while use runs.
+func withDescriptor(f *os.File, use func(fd int) bool) (ok bool) {
+	conn, err := f.SyscallConn()
+	return err == nil && conn.Control(func(fd uintptr) { ok = use(int(fd)) }) == nil && ok
 }

@@ -8,6 +8,3 @@ func createNameless(dir string) (*os.File, error) { return createUnlinked(dir) }
 func writeBack(*os.File) error                    { return nil }
 func punch(*os.File, int64, int64)                {}
 func exchange(string, string) bool                { return false }
-
-// WidenPipe does nothing on this system.
-func WidenPipe(*os.File) {}

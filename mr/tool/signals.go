@@ -37,8 +37,7 @@ func watchSignals() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
 		stop := &signalError{(<-stops).(syscall.Signal)}
-		disk.HandOver()
-		cancel(stop)
+		go disk.HandOver(func() { cancel(stop) })
 		first := time.Now()
 		for range stops {
 			if time.Since(first) > repeatAfter {

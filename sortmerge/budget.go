@@ -8,7 +8,7 @@ const (
 	maxBuffer = 1<<32 - 1<<20 // entries hold 32-bit offsets
 	// autoBuffer is large enough to make few runs and small enough to sort
 	// mostly within the processor's cache.
-	autoBuffer = 16 << 20
+	autoBuffer = 32 << 20
 	maxTable   = 96 << 20
 
 	// fileBlocks is the memory of an open spill file, in blocks.

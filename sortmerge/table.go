@@ -38,6 +38,7 @@ type Table[V any] struct {
 	longKeys []byte
 	maxSlots int
 	aside    int // records still to pass by
+	failures int // fillings in a row that were not worth it
 
 	w      *Writer
 	encode func(dst []byte, v V) []byte
@@ -286,8 +287,12 @@ func (t *Table[V]) empty() {
 	t.flush()
 	// A miss costs about half of what a hit saves.
 	if t.hits < t.used/2 {
-		const tablesPassedBy = 32
-		t.stepAside(tablesPassedBy * max(t.used, t.maxSlots/8))
+		// Each return cuts a run short, so they grow rarer.
+		const tablesPassedBy, mostDoublings = 32, 5
+		t.stepAside(tablesPassedBy * max(t.used, t.maxSlots/8) << min(t.failures, mostDoublings))
+		t.failures++
+	} else {
+		t.failures = 0
 	}
 	clear(t.slots)
 	t.used, t.hits, t.longKeys = 0, 0, t.longKeys[:0]

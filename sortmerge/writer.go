@@ -132,7 +132,7 @@ func (w *Writer) makeRoom() error {
 // that fewer runs matter more than quick sorts. The runs kept in memory, by
 // then a small share of the whole, make way for it.
 func (w *Writer) growIfManyRuns() {
-	const manySpills, growth = 48, 8
+	const manySpills, growth = 32, 8
 	if b := &w.budget; w.spills >= manySpills {
 		b.resizeBuffer(growth * b.buffer)
 		w.spills = 0

@@ -6,8 +6,8 @@ const MinMemory = 768 << 10
 const (
 	minBuffer = 4 << 10
 	maxBuffer = 1<<32 - 1<<20 // entries hold 32-bit offsets
-	// autoBuffer is large enough to make few runs and small enough to sort
-	// mostly within the processor's cache.
+	// autoBuffer is where the sweep of bench is flat: smaller buffers make
+	// more runs, and far larger ones sort outside the processor's cache.
 	autoBuffer = 32 << 20
 	maxTable   = 96 << 20
 

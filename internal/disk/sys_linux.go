@@ -23,14 +23,14 @@ func writeBack(f *os.File) error {
 	if err != nil {
 		return err
 	}
-	conn, err := f.SyscallConn()
-	for at := int64(0); err == nil && at+step < info.Size(); at += step {
-		var failed error
-		err = conn.Control(func(fd uintptr) {
+	for at := int64(0); at+step < info.Size(); at += step {
+		failed := os.ErrClosed
+		withDescriptor(f, func(fd int) bool {
 			// The disk always has the next step to go on with.
-			if failed = unix.SyncFileRange(int(fd), at, 2*step, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
-				failed = unix.SyncFileRange(int(fd), at, step, unix.SYNC_FILE_RANGE_WAIT_AFTER)
+			if failed = unix.SyncFileRange(fd, at, 2*step, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
+				failed = unix.SyncFileRange(fd, at, step, unix.SYNC_FILE_RANGE_WAIT_AFTER)
 			}
+			return failed == nil
 		})
 		// A failed write is reported only once, so fsync would not repeat it.
 		if errors.Is(failed, unix.ENOSYS) || errors.Is(failed, unix.EPERM) || errors.Is(failed, unix.EOPNOTSUPP) {
@@ -39,7 +39,7 @@ func writeBack(f *os.File) error {
 			return failed
 		}
 	}
-	return err
+	return nil
 }
 
 func punch(f *os.File, offset, length int64) {

@@ -5,6 +5,7 @@
 package disk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -46,9 +47,10 @@ func hookOf(ctx context.Context) Hook {
 // File is an open file. Its errors are bare causes: the caller knows the name
 // that means something to the user.
 type File struct {
-	os   *os.File
-	name string
-	hook Hook
+	os     *os.File
+	name   string
+	hook   Hook
+	behind *follower // only for a staged output
 }
 
 // Open opens a file or pipe for reading.
@@ -111,6 +113,7 @@ func (f *File) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := f.os.Write(p)
+	f.behind.wrote(f.os, int64(n))
 	return n, Cause(err)
 }
 
@@ -128,15 +131,25 @@ func (f *File) Sync() error {
 	if err := f.hook(OpSync, f.name, nil); err != nil {
 		return err
 	}
-	if err := writeBack(f.os); err != nil {
+	if err := f.behind.stop(); err != nil {
+		return err
+	}
+	info, err := f.os.Stat()
+	if err != nil {
 		return Cause(err)
+	}
+	// A process cannot end while fsync writes gigabytes, so the bulk goes in steps.
+	for at := int64(0); at+settleStep < info.Size(); at += settleStep {
+		if err := settle(f.os, at); err != nil {
+			return err
+		}
 	}
 	return Cause(f.os.Sync())
 }
 
 // Close releases the descriptor, even when it reports an error.
 func (f *File) Close() error {
-	if err := f.os.Close(); err != nil {
+	if err := cmp.Or(f.behind.stop(), f.os.Close()); err != nil {
 		return Cause(err)
 	}
 	return f.hook(OpClose, f.name, nil)

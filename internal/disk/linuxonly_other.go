@@ -8,6 +8,8 @@ import "os"
 
 func reserve(*os.File, int64) (int64, bool)      { return 0, false }
 func writeMapped(*os.File, [][]byte, int64) bool { return false }
+func settle(*os.File, int64) error               { return nil }
+func uncache(*os.File, int64, int64)             {}
 func startHeir()                                 {}
 func shrinkInSteps(*os.File)                     {}
 

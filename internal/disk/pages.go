@@ -62,6 +62,7 @@ func (f *File) fill(pages [][]byte, start, end int64, helpers int) error {
 	}
 	err := group.Wait()
 	if err == nil {
+		f.behind.wrote(f.os, end-start)
 		_, err = f.os.Seek(end, io.SeekStart)
 	}
 	return Cause(err)

@@ -80,6 +80,7 @@ func (s *Staging) Create(name string) (*File, error) {
 		return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	})
 	if err == nil {
+		f.behind = &follower{next: cachedOutput}
 		s.opened[f] = true
 	}
 	return f, err

@@ -15,31 +15,25 @@ func createNameless(dir string) (*os.File, error) {
 	return createUnlinked(dir) // NFS, among others, lacks O_TMPFILE
 }
 
-// writeBack does the bulk of a sync in short steps. No signal interrupts
-// fsync, so a process cannot end while that writes gigabytes.
-func writeBack(f *os.File) error {
-	const step = 16 << 20
-	info, err := f.Stat()
-	if err != nil {
-		return err
-	}
-	for at := int64(0); at+step < info.Size(); at += step {
-		failed := os.ErrClosed
-		withDescriptor(f, func(fd int) bool {
-			// The disk always has the next step to go on with.
-			if failed = unix.SyncFileRange(fd, at, 2*step, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
-				failed = unix.SyncFileRange(fd, at, step, unix.SYNC_FILE_RANGE_WAIT_AFTER)
-			}
-			return failed == nil
-		})
-		// A failed write is reported only once, so fsync would not repeat it.
-		if errors.Is(failed, unix.ENOSYS) || errors.Is(failed, unix.EPERM) || errors.Is(failed, unix.EOPNOTSUPP) {
-			return nil
-		} else if failed != nil {
-			return failed
+// settle waits until the step at offset has gone to the disk, where it can.
+func settle(f *os.File, offset int64) error {
+	failed := os.ErrClosed
+	withDescriptor(f, func(fd int) bool {
+		// The disk always has the next step to go on with.
+		if failed = unix.SyncFileRange(fd, offset, 2*settleStep, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
+			failed = unix.SyncFileRange(fd, offset, settleStep, unix.SYNC_FILE_RANGE_WAIT_AFTER)
 		}
+		return failed == nil
+	})
+	if errors.Is(failed, errors.ErrUnsupported) || errors.Is(failed, unix.EPERM) {
+		return nil
 	}
-	return nil
+	return failed
+}
+
+// uncache frees the pages of a stretch that are also on the disk.
+func uncache(f *os.File, offset, length int64) {
+	withDescriptor(f, func(fd int) bool { return unix.Fadvise(fd, offset, length, unix.FADV_DONTNEED) == nil })
 }
 
 func punch(f *os.File, offset, length int64) {

@@ -5,6 +5,5 @@ package disk
 import "os"
 
 func createNameless(dir string) (*os.File, error) { return createUnlinked(dir) }
-func writeBack(*os.File) error                    { return nil }
 func punch(*os.File, int64, int64)                {}
 func exchange(string, string) bool                { return false }

@@ -33,7 +33,6 @@ func removeLocked(dir string, lock *os.File) {
 	os.RemoveAll(dir)
 }
 
-func writeBack(*os.File) error      { return nil }
 func punch(*os.File, int64, int64)  {}
 func exchange(string, string) bool  { return false }
 func copyOwner(string, fs.FileInfo) {}

@@ -14,8 +14,8 @@ const (
 
 	// slowWrite is the time for a byte beyond which searching saves more than it costs.
 	slowWrite = 5 * time.Nanosecond
-	// A shorter delay than leastDelay says nothing about the disk.
-	leastDelay, mostDelay = 20 * time.Millisecond, time.Second
+	// A busy machine stalls a write now and then, so less than leastDelay says nothing about the disk.
+	leastDelay, mostDelay = 300 * time.Millisecond, 500 * time.Millisecond
 )
 
 // packer compresses each block in the way that last did best. Searching for

@@ -81,9 +81,10 @@ func TestPackerChooses(t *testing.T) {
 		want  func(dst, block []byte) []byte
 	}{
 		{"like neighbours", alike, time.Millisecond, packNeighbours},
-		{"like neighbours, on a slow disk", alike, 50 * time.Millisecond, s2.EncodeSnappy},
+		{"like neighbours, after a stall", alike, 100 * time.Millisecond, packNeighbours},
+		{"like neighbours, on a slow disk", alike, time.Second, s2.EncodeSnappy},
 		{"repeats far apart", repeating, time.Millisecond, s2.EncodeSnappy},
-		{"no pattern", patternless, 50 * time.Millisecond, func(_, _ []byte) []byte { return nil }},
+		{"no pattern", patternless, time.Second, func(_, _ []byte) []byte { return nil }},
 	} {
 		for _, before := range [][]byte{alike, repeating, patternless} {
 			p := newPacker(blockSize)

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/mrbatch/mrbatch/internal/disk"
 	"github.com/mrbatch/mrbatch/mr/internal/compressed"
 )
 
@@ -29,6 +30,7 @@ type source struct {
 	skippedLines int64
 	memory       int64 // that a reader of it holds
 
+	local     *disk.File  // nil for any other file system
 	raw       io.ReaderAt // with format, or plain from dataStart on
 	dataStart int64
 	format    InputFormat
@@ -158,7 +160,11 @@ func (d *dealer) openRaw(s *source) (io.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.closers = append(s.closers, func() { f.Close() })
+		s.local, _ = f.(*disk.File)
+		s.closers = append(s.closers, func() {
+			d.uncache(s, 0, s.Size)
+			f.Close()
+		})
 		stream, s.raw = f, f
 	}
 	switch raw := s.raw; s.Size {

@@ -159,3 +159,8 @@ func (f *File) Close() error {
 func (f *File) Punch(offset, length int64) {
 	punch(f.os, offset, length)
 }
+
+// Uncache takes a stretch of the file out of the page cache, where it can.
+func (f *File) Uncache(offset, length int64) {
+	uncache(f.os, offset, length)
+}

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/internal/host"
 	"github.com/mrbatch/mrbatch/mr/internal/longest"
-	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
 )
 
 const leastSortBuffer = 64 * kib

@@ -26,7 +26,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
+	"github.com/mrbatch/mrbatch/mr/internal/host"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/terminal"
 )
 

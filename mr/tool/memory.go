@@ -9,8 +9,8 @@ import (
 	"strconv"
 
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/internal/host"
 	"github.com/mrbatch/mrbatch/mr/internal/longest"
-	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/tool/internal/host"
+	"github.com/mrbatch/mrbatch/mr/internal/host"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/human"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/report"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/terminal"

@@ -79,9 +79,6 @@ func (r Runner) Run(ctx context.Context, c Contest) (Result, error) {
 	for _, side := range sides {
 		result.Sides = append(result.Sides, Score{Name: side.Name, Role: side.Role, Note: side.Note, Cap: side.Cap})
 	}
-	if result.InputBytes, err = cache(c.Inputs); err != nil {
-		return result, err
-	}
 
 	dir := filepath.Join(scratch, "run")
 	judge := judge{check: c.Check, kept: filepath.Join(scratch, "first")}
@@ -90,6 +87,10 @@ func (r Runner) Run(ctx context.Context, c Contest) (Result, error) {
 			side, score := &sides[i], &result.Sides[i]
 			if score.Failure != "" {
 				continue
+			}
+			// The side before may have pushed the inputs out.
+			if result.InputBytes, err = cache(c.Inputs); err != nil {
+				return result, err
 			}
 			used, err := runSide(dir, c.Inputs, side)
 			if ctx.Err() != nil {

@@ -14,8 +14,8 @@ const (
 
 	// slowWrite is the time for a byte beyond which searching saves more than it costs.
 	slowWrite = 5 * time.Nanosecond
-	// A busy machine stalls a write now and then, so less than leastDelay says nothing about the disk.
-	leastDelay, mostDelay = 300 * time.Millisecond, 500 * time.Millisecond
+	// A busy machine stalls a write now and then, so it takes several to reach leastDelay.
+	longestStall, leastDelay, mostDelay = 100 * time.Millisecond, 300 * time.Millisecond, 500 * time.Millisecond
 )
 
 // packer compresses each block in the way that last did best. Searching for
@@ -64,5 +64,5 @@ func (p *packer) choose(block []byte) {
 
 // wrote learns how the disk is keeping up.
 func (p *packer) wrote(bytes int, took time.Duration) {
-	p.delayed = min(max(p.delayed+took-time.Duration(bytes)*slowWrite, 0), mostDelay)
+	p.delayed = min(max(p.delayed+min(took-time.Duration(bytes)*slowWrite, longestStall), 0), mostDelay)
 }

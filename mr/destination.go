@@ -195,6 +195,7 @@ func (p *partFile) open() error {
 		}
 		p.wrap(file)
 	}
+	r.uncacheOutput(p.w)
 	if d.codec != compressed.None {
 		p.wrap(d.codec.NewWriter(p.w, r.plan.lanes))
 	}

@@ -1,6 +1,7 @@
 package mr
 
 import (
+	"io"
 	"sync"
 
 	"github.com/mrbatch/mrbatch/internal/disk"
@@ -9,20 +10,19 @@ import (
 
 var machineMemory = sync.OnceValue(host.MemoryLimit)
 
-// runsNeedTheCache reports whether the runs, as they have grown so far, will fill
-// a quarter of the machine's memory. Other jobs leave their input cached for the next.
-func (d *dealer) runsNeedTheCache() bool {
-	spilled, read := d.run.meter.progress().SpilledBytes, d.run.meter.inputBytes.Load()
-	if spilled == 0 || read == 0 || machineMemory() == 0 {
+// spillsNeedTheCache reports whether the spills, as they have grown so far, will fill a
+// quarter of the machine's memory. Other jobs leave their files cached for the next command.
+func (r *run) spillsNeedTheCache() bool {
+	spilled, read := r.meter.progress().SpilledBytes, r.meter.inputBytes.Load()
+	if spilled == 0 || read == 0 || machineMemory() == 0 || r.failure() != nil {
 		return false
 	}
-	return float64(spilled)/float64(read)*float64(d.files.bytes) > float64(machineMemory()/4)
+	return float64(spilled)*max(float64(r.files.bytes)/float64(read), 1) > float64(machineMemory()/4)
 }
 
-// uncache hands the pages of input that has been read to the runs, if they need them.
-func (d *dealer) uncache(s *source, from, to int64) {
-	if from = max(from, 0); s.local != nil && from < to && d.runsNeedTheCache() {
-		s.local.Uncache(from, to-from)
+func (r *run) uncacheInput(s *source, from, to int64) {
+	if s.local != nil && to > 0 && r.spillsNeedTheCache() {
+		s.local.Uncache(max(from, 0), to)
 	}
 }
 
@@ -31,5 +31,11 @@ func (in *Input) uncacheBehind() {
 	plan := in.dealer.plan
 	distance := 2 * int64(plan.Workers) * plan.SplitSize
 	// The stretches overlap, as only whole pages go, and one may be huge.
-	in.dealer.uncache(in.source, in.start-distance-disk.Window, in.end-distance)
+	in.run.uncacheInput(in.source, in.start-distance-disk.Window, in.end-distance)
+}
+
+func (r *run) uncacheOutput(w io.Writer) {
+	if file, ok := w.(stagedOutput); ok && r.spillsNeedTheCache() {
+		file.staged().UncacheWrites()
+	}
 }

@@ -162,7 +162,7 @@ func (d *dealer) openRaw(s *source) (io.Reader, error) {
 		}
 		s.local, _ = f.(*disk.File)
 		s.closers = append(s.closers, func() {
-			d.uncache(s, 0, s.Size)
+			r.uncacheInput(s, 0, s.Size)
 			f.Close()
 		})
 		stream, s.raw = f, f

@@ -50,7 +50,7 @@ type File struct {
 	os     *os.File
 	name   string
 	hook   Hook
-	behind *follower // only for a staged output
+	behind follower
 }
 
 // Open opens a file or pipe for reading.
@@ -139,7 +139,7 @@ func (f *File) Sync() error {
 		return Cause(err)
 	}
 	// A process cannot end while fsync writes gigabytes, so the bulk goes in steps.
-	for at := int64(0); at+settleStep < info.Size(); at += settleStep {
+	for at := int64(0); at+cacheStep < info.Size(); at += cacheStep {
 		if err := settle(f.os, at); err != nil {
 			return err
 		}
@@ -158,9 +158,4 @@ func (f *File) Close() error {
 // Punch gives a stretch of the file back to the file system, where it can.
 func (f *File) Punch(offset, length int64) {
 	punch(f.os, offset, length)
-}
-
-// Uncache takes a stretch of the file out of the page cache, where it can.
-func (f *File) Uncache(offset, length int64) {
-	uncache(f.os, offset, length)
 }

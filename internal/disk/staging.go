@@ -80,7 +80,6 @@ func (s *Staging) Create(name string) (*File, error) {
 		return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 	})
 	if err == nil {
-		f.behind = &follower{next: cachedOutput}
 		s.opened[f] = true
 	}
 	return f, err
@@ -161,6 +160,9 @@ func (s *Staging) Remove() {
 	}
 	for f := range s.opened {
 		f.os.Close()
+	}
+	for f := range s.opened {
+		_ = f.behind.stop() // on NFS, a descriptor still in use would keep the directory
 	}
 	setDoomed(doomed.dirs, s.dir, false)
 	removeLocked(s.dir, s.lock)

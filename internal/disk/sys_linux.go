@@ -20,8 +20,8 @@ func settle(f *os.File, offset int64) error {
 	failed := os.ErrClosed
 	withDescriptor(f, func(fd int) bool {
 		// The disk always has the next step to go on with.
-		if failed = unix.SyncFileRange(fd, offset, 2*settleStep, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
-			failed = unix.SyncFileRange(fd, offset, settleStep, unix.SYNC_FILE_RANGE_WAIT_AFTER)
+		if failed = unix.SyncFileRange(fd, offset, 2*cacheStep, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
+			failed = unix.SyncFileRange(fd, offset, cacheStep, unix.SYNC_FILE_RANGE_WAIT_AFTER)
 		}
 		return failed == nil
 	})

@@ -20,22 +20,22 @@ func catchUp(f *File) {
 	}
 }
 
-func TestALongOutputLeavesThePageCache(t *testing.T) {
-	want := make([]byte, 5*settleStep+12345)
+func TestWritesLeaveThePageCache(t *testing.T) {
+	want := make([]byte, 5*cacheStep+12345)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(want)
 	for _, helpers := range []int{0, 2} {
 		f, path := stagedFile(t.Context(), t)
-		f.behind.next = settleStep
+		f.UncacheWrites()
 		if err := writeAll(f, slices.Collect(slices.Chunk(want, 250_001)), helpers); err != nil {
 			t.Fatal(err)
 		}
 		catchUp(f)
 		var cached unix.Cachestat_t
-		known := unix.Cachestat(uint(f.os.Fd()), &unix.CachestatRange{Off: settleStep, Len: 2 * settleStep}, &cached, 0) == nil
-		if left := int(cached.Cache) * os.Getpagesize(); known && isOn(f.os, unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC) && left > settleStep/2 {
+		known := unix.Cachestat(uint(f.os.Fd()), &unix.CachestatRange{Len: 3 * cacheStep}, &cached, 0) == nil
+		if left := int(cached.Cache) * os.Getpagesize(); known && isOn(f.os, unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC) && left > cacheStep/2 {
 			t.Errorf("%d helpers: %d bytes are still cached", helpers, left)
 		}
-		if f.behind.next != 3*settleStep {
+		if f.behind.next != 3*cacheStep {
 			t.Errorf("%d helpers: followed up to %d", helpers, f.behind.next)
 		}
 		closed := errors.Join(f.Sync(), f.Close())
@@ -52,8 +52,9 @@ func TestTheFollowersErrorIsReported(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		f := &File{os: w, hook: hookOf(t.Context()), behind: &follower{}}
-		f.behind.written.Store(3 * settleStep)
+		f := &File{os: w, hook: hookOf(t.Context())}
+		f.UncacheWrites()
+		f.behind.written.Store(3 * cacheStep)
 		catchUp(f)
 		if err := end(f); !errors.Is(err, unix.ESPIPE) {
 			t.Errorf("%s: error %v", name, err)

@@ -13,8 +13,11 @@ var machineMemory = sync.OnceValue(host.MemoryLimit)
 // spillsNeedTheCache reports whether the spills, as they have grown so far, will fill a
 // quarter of the machine's memory. Other jobs leave their files cached for the next command.
 func (r *run) spillsNeedTheCache() bool {
+	if r.driver != nil || r.failure() != nil { // a cluster's other tasks, or a retry, will read the same files
+		return false
+	}
 	spilled, read := r.meter.progress().SpilledBytes, r.meter.inputBytes.Load()
-	if spilled == 0 || read == 0 || machineMemory() == 0 || r.failure() != nil {
+	if spilled == 0 || read == 0 || machineMemory() == 0 {
 		return false
 	}
 	return float64(spilled)*max(float64(r.files.bytes)/float64(read), 1) > float64(machineMemory()/4)

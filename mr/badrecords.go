@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
-	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // Reject counts and reports a record that the job cannot use and has skipped.
@@ -118,7 +118,7 @@ func (r *run) openLedger() (l *ledger, err error) {
 	if l.file, err = r.createFile(r.cfg.Rejects); err != nil {
 		return nil, err
 	}
-	if l.w = l.file; l.file.codec != compressed.None {
+	if l.w = l.file; l.file.codec != compress.None {
 		encoder := l.file.codec.NewWriter(l.file, 1)
 		l.w, l.encoder = encoder, encoder
 		r.demands.reserved += l.file.codec.WriterMemory()

@@ -3,18 +3,18 @@ package mr
 import (
 	"io"
 
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 )
 
 // coordinator is the piece of a job on a cluster that stays on the user's
-// machine: it owns the output, the rejects and the figures. See package remote.
+// machine: it owns the output, the rejects and the figures. See package cluster.
 type coordinator struct {
 	*piece
-	input    remote.Input
+	input    cluster.Input
 	framings map[int]Framing // by file, as a job frames each only once
 }
 
-func (p *piece) Coordinate() (_ remote.Coordinator[Stats], err error) {
+func (p *piece) Coordinate() (_ cluster.Coordinator[Stats], err error) {
 	if p.files, err = p.list(p.cfg.Inputs); err != nil {
 		return nil, err
 	}
@@ -27,30 +27,30 @@ func (p *piece) Coordinate() (_ remote.Coordinator[Stats], err error) {
 	if err := p.prepare(p.ledger); err != nil {
 		return nil, err
 	}
-	c := &coordinator{piece: p, input: remote.Input{Decoders: p.files.decoders}, framings: map[int]Framing{}}
+	c := &coordinator{piece: p, input: cluster.Input{Decoders: p.files.decoders}, framings: map[int]Framing{}}
 	err = p.unrecorded(func(*ledger) error {
 		return p.frameFiles(len(p.files.entries), p.stages[0].frame, func(s *source) {
 			c.framings[s.Index] = s.framing
 			divisible := s.raw != nil && s.framing.States() == 1
-			c.input.Files = append(c.input.Files, remote.File{Name: s.Name, Arg: s.Arg, Size: s.Size, Divisible: divisible})
+			c.input.Files = append(c.input.Files, cluster.File{Name: s.Name, Arg: s.Arg, Size: s.Size, Divisible: divisible})
 		})
 	})
 	c.input.HasText = p.sawText.Load()
 	return c, err
 }
 
-func (c *coordinator) Input() remote.Input { return c.input }
+func (c *coordinator) Input() cluster.Input { return c.input }
 
 func (c *coordinator) OutputLocation() (string, bool) {
-	if dir, shared := c.out.dir.(remote.Shared); shared {
+	if dir, shared := c.out.dir.(cluster.Shared); shared {
 		return dir.Location(), true
 	}
 	return "", false
 }
 
-func (c *coordinator) Sample(spans []remote.Span, to remote.Sink) error {
+func (c *coordinator) Sample(spans []cluster.Span, to cluster.Sink) error {
 	return c.unrecorded(func(bad *ledger) error {
-		return c.mapSorted(c.newDealer(c.files, c.framed, &c.plan, bad, c.pool), spans, remote.Route{Cut: remote.Ranges}, to)
+		return c.mapSorted(c.newDealer(c.files, c.framed, &c.plan, bad, c.pool), spans, cluster.Route{Cut: cluster.Ranges}, to)
 	})
 }
 
@@ -58,7 +58,7 @@ func (c *coordinator) framed(file File, _ []byte) (Framing, error) {
 	return c.framings[file.Index], nil
 }
 
-func (c *coordinator) Absorb(reports []remote.Report[Stats]) error {
+func (c *coordinator) Absorb(reports []cluster.Report[Stats]) error {
 	l := c.ledger
 	for _, report := range reports {
 		for _, warning := range report.Warnings {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/mrbatch/mrbatch/internal/ordered"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
 )
 
 // dealer hands out the map tasks in input order.

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
-	"github.com/mrbatch/mrbatch/internal/ordered"
-	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -32,7 +32,7 @@ type destination struct {
 	single  io.Writer
 	dir     PendingDir
 	commit  func() error
-	codec   compressed.Codec
+	codec   compress.Codec
 	header  func() *rowHeader
 	width   atomic.Int64 // of the first row, to name unnamed columns
 	helpers sync.Mutex   // the plan has room for one file's
@@ -61,7 +61,7 @@ func (r *run) openDestination() (*destination, error) {
 		d.name, d.single, d.commit, d.codec = cfg.Output, file.PendingFile, file.commit, file.codec
 		r.demands.encoder += d.codec.WriterMemory()
 		_, local := file.PendingFile.(stagedOutput)
-		r.demands.plainOutput = local && d.codec == compressed.None && cfg.OutputFormat == nil
+		r.demands.plainOutput = local && d.codec == compress.None && cfg.OutputFormat == nil
 	case cfg.OutputDir != "":
 		d.name = cfg.OutputDir
 		system, err := r.fileSystem(d.name)
@@ -128,11 +128,11 @@ func (d *destination) copyFile(from fs.FS, name string) error {
 type namedFile struct {
 	PendingFile
 	name  string
-	codec compressed.Codec
+	codec compress.Codec
 }
 
 func (r *run) createFile(name string) (*namedFile, error) {
-	codec, err := compressed.ForWriting(name)
+	codec, err := compress.ForWriting(name)
 	if err != nil {
 		return nil, &ConfigError{name + ": " + err.Error()}
 	}
@@ -196,7 +196,7 @@ func (p *partFile) open() error {
 		p.wrap(file)
 	}
 	r.uncacheOutput(p.w)
-	if d.codec != compressed.None {
+	if d.codec != compress.None {
 		p.wrap(d.codec.NewWriter(p.w, r.plan.lanes))
 	}
 	if r.cfg.OutputFormat != nil {

@@ -17,7 +17,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/mrbatch/mrbatch/codec"
-	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/mr"
 )
 

@@ -9,7 +9,7 @@ import (
 	"iter"
 	"unsafe"
 
-	"github.com/mrbatch/mrbatch/internal/ordered"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
 )
 
 var newline = []byte{'\n'}

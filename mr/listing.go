@@ -13,8 +13,8 @@ import (
 	"strings"
 	"unsafe"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
-	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // File is one input file.
@@ -41,7 +41,7 @@ type listing struct {
 	prefixes int // bytes in those of the folders
 	bytes    int64
 	piped    bool
-	decoders compressed.Needs
+	decoders compress.Needs
 	stdin    *io.SectionReader
 }
 
@@ -270,12 +270,12 @@ func (l *lister) check(path string, info fs.FileInfo) error {
 }
 
 func (l *lister) add(e listed, path string) error {
-	codec, err := compressed.ForReading(path)
+	codec, err := compress.ForReading(path)
 	if err != nil {
 		return readError(path, err)
 	}
 	var start []byte
-	if codec == compressed.Zstd && e.size > 0 {
+	if codec == compress.Zstd && e.size > 0 {
 		if start, err = l.readStart(path); err != nil {
 			return readError(path, err)
 		}
@@ -293,7 +293,7 @@ func (l *lister) readStart(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	start := make([]byte, compressed.HeaderSize)
+	start := make([]byte, compress.HeaderSize)
 	n, err := f.ReadAt(start, 0)
 	if errors.Is(err, io.EOF) {
 		err = nil

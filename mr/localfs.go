@@ -10,7 +10,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // localFS is the machine's own file system.

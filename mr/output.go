@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/mrbatch/mrbatch/internal/ordered"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
 )
 
 // Output takes the rows of one task, field by field, and writes them in the

@@ -4,8 +4,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
-	"github.com/mrbatch/mrbatch/mr/internal/host"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
+	"github.com/mrbatch/mrbatch/internal/sys/host"
 )
 
 var machineMemory = sync.OnceValue(host.MemoryLimit)

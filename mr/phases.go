@@ -3,7 +3,7 @@ package mr
 import (
 	"cmp"
 
-	"github.com/mrbatch/mrbatch/internal/ordered"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 

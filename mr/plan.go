@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"sort"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
-	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/mr/internal/longest"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -79,7 +79,7 @@ func (d demands) need(memory int64) int64 {
 			larger.maxRecord = longest.Default(size)
 		}
 		if d.decoder > 0 {
-			larger.decoder += compressed.OrdinaryWindow(size) - compressed.OrdinaryWindow(memory)
+			larger.decoder += compress.OrdinaryWindow(size) - compress.OrdinaryWindow(memory)
 		}
 		_, ok := larger.divide(size, 1)
 		return ok && size > memory

@@ -6,15 +6,15 @@ import (
 	"io"
 	"math"
 
-	"github.com/mrbatch/mrbatch/internal/ordered"
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
 // tasksPerProcess keeps [Task.Index] distinct, and in order, across the processes of a cluster.
 const tasksPerProcess = 1 << 24
 
-// piece is a run that does one piece of a job on a cluster, with one worker. See package remote.
+// piece is a run that does one piece of a job on a cluster, with one worker. See package cluster.
 type piece struct {
 	*run
 	out    *destination
@@ -32,11 +32,11 @@ func (r *run) runPiece() (err error) {
 	return cmp.Or(r.driver(p), r.failure())
 }
 
-func (p *piece) Stages() []remote.Stage {
-	var stages []remote.Stage
+func (p *piece) Stages() []cluster.Stage {
+	var stages []cluster.Stage
 	for i, s := range p.stages {
-		cuts := map[sortmerge.Partitioner]remote.Cut{sortmerge.Hash: remote.Hash, sortmerge.Prefixed: remote.Custom}
-		stages = append(stages, remote.Stage{
+		cuts := map[sortmerge.Partitioner]cluster.Cut{sortmerge.Hash: cluster.Hash, sortmerge.Prefixed: cluster.Custom}
+		stages = append(stages, cluster.Stage{
 			Name: s.name, MapOnly: s.mapOnly != nil, PartPerTask: s.taskPart != nil, Limited: s.limit > 0,
 			Parted: s.customPartition || s.wholePartitions, Cut: cuts[p.sorterOptions(i).Partitioner],
 		})
@@ -46,7 +46,7 @@ func (p *piece) Stages() []remote.Stage {
 
 // resume brings the jobs into the state that they would have in a whole run,
 // once so many files are framed. The coordinator has reported what that finds.
-func (p *piece) resume(task remote.Task, framed int) (err error) {
+func (p *piece) resume(task cluster.Task, framed int) (err error) {
 	p.files = &listing{names: []byte{0}, decoders: task.Input.Decoders}
 	for i, file := range task.Input.Files {
 		p.files.folders = append(p.files.folders, folder{file.Name, file.Arg})
@@ -96,8 +96,8 @@ func (p *piece) frameFiles(count int, frame FrameFunc, visit func(*source)) erro
 	return nil
 }
 
-func (p *piece) Map(task remote.MapTask, to remote.Sink) (tally remote.Tally, err error) {
-	first := remote.Span{}
+func (p *piece) Map(task cluster.MapTask, to cluster.Sink) (tally cluster.Tally, err error) {
+	first := cluster.Span{}
 	if len(task.Spans) > 0 {
 		first = task.Spans[0]
 	}
@@ -119,11 +119,11 @@ func (p *piece) Map(task remote.MapTask, to remote.Sink) (tally remote.Tally, er
 		return tally, err
 	}
 	l := p.ledger
-	tally = remote.Tally{NextLine: l.nextLine, Relative: l.uncounted != nil, Usable: l.usable, Rejected: l.rejected, Width: p.out.width.Load()}
+	tally = cluster.Tally{NextLine: l.nextLine, Relative: l.uncounted != nil, Usable: l.usable, Rejected: l.rejected, Width: p.out.width.Load()}
 	return tally, l.commit()
 }
 
-func (p *piece) mapSorted(d *dealer, spans []remote.Span, route remote.Route, to remote.Sink) error {
+func (p *piece) mapSorted(d *dealer, spans []cluster.Span, route cluster.Route, to cluster.Sink) error {
 	sorter, err := p.routedSorter(0, route)
 	if err != nil {
 		return err
@@ -136,7 +136,7 @@ func (p *piece) mapSorted(d *dealer, spans []remote.Span, route remote.Route, to
 }
 
 // mapSpans makes a task of each span, by setting the dealer to it.
-func (p *piece) mapSpans(d *dealer, spans []remote.Span, task func(*Input) error) error {
+func (p *piece) mapSpans(d *dealer, spans []cluster.Span, task func(*Input) error) error {
 	defer d.close()
 	return p.parallel(p.workers, 0, PhaseMap, func(w *worker) error {
 		for _, span := range spans {
@@ -193,15 +193,15 @@ func (d *dealer) lineAt(s *source, offset int64) int64 {
 }
 
 // routedSorter is a stage's sorter with the reducers for its parts.
-func (p *piece) routedSorter(stage int, route remote.Route) (*sortmerge.Sorter, error) {
+func (p *piece) routedSorter(stage int, route cluster.Route) (*sortmerge.Sorter, error) {
 	opts := p.sorterOptions(stage)
-	if opts.Parts = route.Reducers; route.Cut == remote.Ranges {
+	if opts.Parts = route.Reducers; route.Cut == cluster.Ranges {
 		opts.Parts, opts.Partitioner = 1, sortmerge.Range
 	}
 	return p.openSorter(stage, opts)
 }
 
-func (p *piece) drain(stage int, sorter *sortmerge.Sorter, to remote.Sink) error {
+func (p *piece) drain(stage int, sorter *sortmerge.Sorter, to cluster.Sink) error {
 	merge, err := sorter.Merge(sortmerge.MergeOptions{Borrow: p.lend})
 	if err != nil {
 		return err
@@ -230,7 +230,7 @@ func (p *piece) drain(stage int, sorter *sortmerge.Sorter, to remote.Sink) error
 	}
 }
 
-func (p *piece) Reduce(task remote.ReduceTask, feed func(add func(key, value []byte)) error, to remote.Sink) (tally remote.Tally, err error) {
+func (p *piece) Reduce(task cluster.ReduceTask, feed func(add func(key, value []byte)) error, to cluster.Sink) (tally cluster.Tally, err error) {
 	if err := p.resume(task.Task, len(task.Input.Files)); err != nil {
 		return tally, err
 	}
@@ -261,10 +261,10 @@ func (p *piece) Reduce(task remote.ReduceTask, feed func(add func(key, value []b
 	default:
 		err = p.reduceOnward(task, sorter, to)
 	}
-	return remote.Tally{Width: p.out.width.Load()}, err
+	return cluster.Tally{Width: p.out.width.Load()}, err
 }
 
-func (p *piece) reduceOnward(task remote.ReduceTask, sorter *sortmerge.Sorter, to remote.Sink) error {
+func (p *piece) reduceOnward(task cluster.ReduceTask, sorter *sortmerge.Sorter, to cluster.Sink) error {
 	merge, err := p.merge(task.Stage, sorter, 0)
 	if err != nil {
 		return err

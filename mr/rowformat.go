@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mrbatch/mrbatch/internal/jsonstring"
+	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
 )
 
 // pieceSize is how much text is escaped between two looks at the buffer's size.

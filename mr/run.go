@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/mr/internal/longest"
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -61,7 +61,7 @@ type run struct {
 	decoders   decoders
 
 	// Set only in one piece of a job on a cluster:
-	driver               remote.Driver[Stats]
+	driver               cluster.Driver[Stats]
 	firstTask, firstPart int
 
 	mu       sync.Mutex // also serialises the callbacks
@@ -87,7 +87,7 @@ func newRun(ctx context.Context, cfg Config, stages []Stage) *run {
 	cfg.MaxRecord = cmp.Or(cfg.MaxRecord, longest.Default(cfg.Memory))
 	cfg.Reducers = max(cfg.Reducers, 1)
 	r := &run{cfg: cfg, stages: stages, warned: map[string]bool{}}
-	ctx, r.driver = remote.TakeDriver[Stats](ctx)
+	ctx, r.driver = cluster.TakeDriver[Stats](ctx)
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	r.meter.start, r.meter.stats.Counters = time.Now(), map[string]int64{}
 	r.meter.enter(0, stages[0].name, PhaseSetup, 0)

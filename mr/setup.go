@@ -5,8 +5,8 @@ import (
 	"context"
 	"iter"
 
-	"github.com/mrbatch/mrbatch/internal/ordered"
-	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
 )
 
 // Setup lets a job prepare what all its tasks share, such as a side table.
@@ -55,10 +55,10 @@ func (s *Setup) Splits() iter.Seq[Split] {
 		splitSize := cmp.Or(r.cfg.SplitSize, r.stages[0].splitSize)
 		for index := range r.files.entries {
 			file := r.files.file(index)
-			codec, _ := compressed.ForReading(file.Name)
+			codec, _ := compress.ForReading(file.Name)
 			for start, more := int64(0), file.Size != unknownSize; more; {
 				end := file.Size
-				if codec == compressed.None && splitSize > 0 {
+				if codec == compress.None && splitSize > 0 {
 					end = splitEnd(start, file.Size, splitSize)
 				}
 				if !yield(Split{file, start, end - start}) {

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
-	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // source is an open input file. It is read in one of three ways: plain text
@@ -86,25 +86,25 @@ func (c *checkedDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int,
 // decoders keeps decompressors from file to file.
 type decoders struct {
 	mu   sync.Mutex
-	idle map[compressed.Codec][]*compressed.Reader
+	idle map[compress.Codec][]*compress.Reader
 }
 
-func (d *decoders) take(codec compressed.Codec) *compressed.Reader {
+func (d *decoders) take(codec compress.Codec) *compress.Reader {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	idle := d.idle[codec]
 	if len(idle) == 0 {
-		return &compressed.Reader{}
+		return &compress.Reader{}
 	}
 	d.idle[codec] = idle[:len(idle)-1]
 	return idle[len(idle)-1]
 }
 
-func (d *decoders) give(codec compressed.Codec, reader *compressed.Reader) {
+func (d *decoders) give(codec compress.Codec, reader *compress.Reader) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.idle == nil {
-		d.idle = map[compressed.Codec][]*compressed.Reader{}
+		d.idle = map[compress.Codec][]*compress.Reader{}
 	}
 	d.idle[codec] = append(d.idle[codec], reader)
 }
@@ -185,8 +185,8 @@ func (d *dealer) openRaw(s *source) (io.Reader, error) {
 // decode sets s up to yield text, and returns the head of that.
 func (d *dealer) decode(s *source, text io.Reader, buf []byte) (head []byte, err error) {
 	r := d.run
-	codec, _ := compressed.ForReading(s.Name)
-	if codec != compressed.None {
+	codec, _ := compress.ForReading(s.Name)
+	if codec != compress.None {
 		decoder := r.decoders.take(codec)
 		s.closers = append(s.closers, func() { r.decoders.give(codec, decoder) })
 		s.raw, s.memory = nil, d.files.decoders.Readers[codec]
@@ -197,7 +197,7 @@ func (d *dealer) decode(s *source, text io.Reader, buf []byte) (head []byte, err
 	if head, text, err = peek(text, buf); err != nil {
 		return nil, err
 	}
-	if suffix := compressed.Looks(head); suffix != "" {
+	if suffix := compress.Looks(head); suffix != "" {
 		r.warn(fmt.Sprintf("%s looks compressed, but is read as it is; only a name that ends in %s is decompressed", s.Name, suffix))
 	}
 

@@ -3,7 +3,7 @@ package mr
 import (
 	"iter"
 
-	"github.com/mrbatch/mrbatch/internal/byteset"
+	"github.com/mrbatch/mrbatch/internal/format/byteset"
 )
 
 // wordBatch keeps a piece of text and its words' places in the fastest cache.

@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"unsafe"
 
-	"github.com/mrbatch/mrbatch/internal/offheap"
+	"github.com/mrbatch/mrbatch/internal/sys/offheap"
 	"github.com/mrbatch/mrbatch/spill"
 )
 

@@ -3,7 +3,7 @@ package sortmerge
 import (
 	"io"
 
-	"github.com/mrbatch/mrbatch/internal/offheap"
+	"github.com/mrbatch/mrbatch/internal/sys/offheap"
 	"github.com/mrbatch/mrbatch/spill"
 )
 

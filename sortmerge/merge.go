@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/mrbatch/mrbatch/internal/offheap"
+	"github.com/mrbatch/mrbatch/internal/sys/offheap"
 )
 
 // MergeOptions say how a [Merge] is divided.

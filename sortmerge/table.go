@@ -11,7 +11,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/mrbatch/mrbatch/internal/offheap"
+	"github.com/mrbatch/mrbatch/internal/sys/offheap"
 )
 
 // Table combines the values of each key before they reach a [Writer], whose

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // Options say where and how a [File] keeps its runs.

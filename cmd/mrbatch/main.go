@@ -9,7 +9,7 @@
 package main
 
 import (
-	"github.com/mrbatch/mrbatch/internal/dfs/shell"
+	"github.com/mrbatch/mrbatch/cmd/mrbatch/internal/shell"
 	"github.com/mrbatch/mrbatch/jobs"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
 	"github.com/mrbatch/mrbatch/mr/seqfile"

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/mrbatch/mrbatch/internal/scripttest"
+	"github.com/mrbatch/mrbatch/internal/testing/scripttest"
 )
 
 // repository is the module's root, from this folder.

@@ -20,7 +20,7 @@ func check[T any](t *testing.T, c writable.Codec[T], v T, wantHex string, wantHa
 	}
 }
 
-// The comparison in internal/hadooptest asks Hadoop itself about many more.
+// The comparison in internal/testing/hadooptest asks Hadoop itself about many more.
 func TestKnownValues(t *testing.T) {
 	check(t, writable.Text, nil, "00", 1, "")
 	check(t, writable.Text, []byte("hello"), "0568656c6c6f", 127791473, "hello")

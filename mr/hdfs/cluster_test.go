@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mrbatch/mrbatch/internal/clustertest"
+	"github.com/mrbatch/mrbatch/internal/testing/clustertest"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
 )

@@ -20,7 +20,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mrbatch/mrbatch/internal/dfs"
+	"github.com/mrbatch/mrbatch/internal/storage/dfs"
 	"github.com/mrbatch/mrbatch/mr"
 )
 

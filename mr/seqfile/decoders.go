@@ -4,7 +4,7 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 )
 
 type decoder struct {

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/mrbatch/mrbatch/codec/writable"
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 	"github.com/mrbatch/mrbatch/mr"
 )
 

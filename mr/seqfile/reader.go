@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/mrbatch/mrbatch/codec/writable"
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 )
 
 // blockAllowance is how much of a block's keys and lengths may be held, beyond

@@ -15,7 +15,7 @@ import (
 	"testing/iotest"
 
 	"github.com/mrbatch/mrbatch/codec/writable"
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 	"github.com/mrbatch/mrbatch/mr/seqfile"
 )
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/accesslog"
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
-	"github.com/mrbatch/mrbatch/mr/table/internal/jsonl"
+	"github.com/mrbatch/mrbatch/internal/format/accesslog"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
 )
 
 // plainDelimited settles most rows at a glance.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/jsonl"
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
 )
 
 // SameSyntax reports whether a row that is copied from one file to the other

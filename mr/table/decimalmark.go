@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
+	"github.com/mrbatch/mrbatch/internal/format/decimal"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
 )
 
 // likelyDelimiters is [delimited.Detect], except that it does not cut numbers in

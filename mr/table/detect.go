@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/format/accesslog"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/table/internal/accesslog"
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
-	"github.com/mrbatch/mrbatch/mr/table/internal/jsonl"
 )
 
 // A sample is the start of a file.

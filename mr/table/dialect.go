@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
-	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/format/decimal"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
 )
 
 // Flags declares the flags that set o: --input-format, --delimiter, --header,

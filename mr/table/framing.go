@@ -1,8 +1,8 @@
 package table
 
 import (
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
 )
 
 // logLines ends records at NUL too. A log that was truncated in place opens

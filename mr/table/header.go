@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
-	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/format/decimal"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
 )
 
 // names returns the columns that are given by name.

@@ -3,7 +3,7 @@ package table
 import (
 	"cmp"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
 )
 
 // A Layout describes one file, for a job that copies whole rows. It must not be

@@ -1,6 +1,6 @@
 package table
 
-import "github.com/mrbatch/mrbatch/mr/table/internal/decimal"
+import "github.com/mrbatch/mrbatch/internal/format/decimal"
 
 // A Number is an exact decimal of any length. One of more than 18 digits borrows
 // them from the text that it was read from.

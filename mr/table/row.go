@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/format/accesslog"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/format/decimal"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/table/internal/accesslog"
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
-	"github.com/mrbatch/mrbatch/mr/table/internal/decimal"
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
-	"github.com/mrbatch/mrbatch/mr/table/internal/jsonl"
 )
 
 // A Row is one record. Its methods number the table's Columns from 0. What they

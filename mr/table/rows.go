@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/format/accesslog"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/table/internal/accesslog"
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
-	"github.com/mrbatch/mrbatch/mr/table/internal/delimited"
-	"github.com/mrbatch/mrbatch/mr/table/internal/jsonl"
 )
 
 // Rows returns the rows of a map task whose file was framed by [Table.Frame].

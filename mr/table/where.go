@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
 )
 
 // A Condition is a test that a row must pass, made by [ParseCondition].

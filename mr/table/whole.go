@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/accesslog"
-	"github.com/mrbatch/mrbatch/mr/table/internal/jsonl"
+	"github.com/mrbatch/mrbatch/internal/format/accesslog"
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
 )
 
 // Fields returns the text of every column of the row's file, in the order of its

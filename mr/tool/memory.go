@@ -8,8 +8,8 @@ import (
 	"runtime/metrics"
 	"strconv"
 
+	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/host"
 	"github.com/mrbatch/mrbatch/mr/internal/longest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/mr"
 )
 

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/mrbatch/mrbatch/internal/disk"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // repeatAfter is how long further signals count as the first. timeout(1), for

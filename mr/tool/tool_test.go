@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/codec"
-	"github.com/mrbatch/mrbatch/internal/scripttest"
+	"github.com/mrbatch/mrbatch/internal/testing/scripttest"
 	"github.com/mrbatch/mrbatch/mr"
 )
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/host"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/human"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/report"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/terminal"

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
 )
 
 const (
@@ -28,12 +28,12 @@ const (
 type hadoop struct {
 	command, jar string
 	settings     map[string]string // those of the user's -D that are Hadoop's
-	console      remote.Console
+	console      cluster.Console
 	orphan       error // an application that could not be killed
 }
 
 // find locates the command and the jar. After an error they have their usual names.
-func (h *hadoop) find(settings map[string]string, console remote.Console) error {
+func (h *hadoop) find(settings map[string]string, console cluster.Console) error {
 	*h = hadoop{command: "hadoop", jar: cmp.Or(os.Getenv("HADOOP_STREAMING_JAR"), "hadoop-streaming.jar"), console: console}
 	h.settings = maps.Clone(settings)
 	maps.DeleteFunc(h.settings, func(key, _ string) bool {

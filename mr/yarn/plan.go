@@ -3,8 +3,8 @@ package yarn
 import (
 	"fmt"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
 )
 
 const maxMapTasks = 100_000
@@ -14,22 +14,22 @@ type plan struct {
 	Work   string // the URL of the working directory
 	Output string // the URL of the pending output; if empty, rows go to the working directory
 	Parts  int    // of the output
-	Input  remote.Input
+	Input  cluster.Input
 	Routes []route // of every stage; a map-only one has no reducers
 
 	Stage  int
-	Maps   [][]remote.Span // the tasks of the first stage
-	Bounds [][]byte        // under Ranges, the first key of each reducer after the first
+	Maps   [][]cluster.Span // the tasks of the first stage
+	Bounds [][]byte         // under Ranges, the first key of each reducer after the first
 }
 
 type route struct {
-	remote.Route
+	cluster.Route
 	Parted bool // each reducer has a part of its own, and not a range within the only one
 }
 
 // routes divides each stage among up to reducers tasks, such that the output,
 // which has so many parts, is what one machine would write.
-func routes(stages []remote.Stage, reducers, parts int) []route {
+func routes(stages []cluster.Stage, reducers, parts int) []route {
 	all := make([]route, len(stages))
 	for i, stage := range stages {
 		switch last := i == len(stages)-1; {
@@ -37,9 +37,9 @@ func routes(stages []remote.Stage, reducers, parts int) []route {
 		case stage.Limited:
 			all[i].Reducers = 1 // each mapper sends only its first records, so one is enough
 		case stage.Parted || last && parts == reducers:
-			all[i] = route{remote.Route{Cut: stage.Cut, Reducers: parts}, true}
+			all[i] = route{cluster.Route{Cut: stage.Cut, Reducers: parts}, true}
 		default:
-			all[i].Route = remote.Route{Cut: remote.Ranges, Reducers: reducers}
+			all[i].Route = cluster.Route{Cut: cluster.Ranges, Reducers: reducers}
 		}
 	}
 	return all
@@ -56,19 +56,19 @@ func (p *plan) mapTasks() int {
 	return p.Routes[p.Stage-1].Reducers
 }
 
-func (r route) needsBounds() bool { return r.Cut == remote.Ranges && r.Reducers > 1 }
+func (r route) needsBounds() bool { return r.Cut == cluster.Ranges && r.Reducers > 1 }
 
 // divide makes map tasks of about splitSize: even pieces of a large file, or several whole files.
-func divide(files []remote.File, splitSize int64) ([][]remote.Span, error) {
+func divide(files []cluster.File, splitSize int64) ([][]cluster.Span, error) {
 	const costOfOpening = 1 << 20 // in bytes read
-	var tasks [][]remote.Span
+	var tasks [][]cluster.Span
 	room := int64(0) // in the last task
 	for i, file := range files {
 		if file.Divisible && file.Size > splitSize {
 			pieces := min((file.Size-1)/splitSize+1, maxMapTasks+1)
 			size := (file.Size-1)/pieces + 1
 			for start := int64(0); start < file.Size; start += size {
-				tasks = append(tasks, []remote.Span{{File: i, Start: start, End: min(start+size, file.Size)}})
+				tasks = append(tasks, []cluster.Span{{File: i, Start: start, End: min(start+size, file.Size)}})
 			}
 			if room = 0; pieces > maxMapTasks || len(tasks) > maxMapTasks {
 				return nil, refuse("the input would make more than %d map tasks; raise --split-size", maxMapTasks)
@@ -79,17 +79,17 @@ func divide(files []remote.File, splitSize int64) ([][]remote.Span, error) {
 			tasks, room = append(tasks, nil), splitSize
 		}
 		last := &tasks[len(tasks)-1]
-		*last, room = append(*last, remote.Span{File: i, End: file.Size}), room-file.Size-costOfOpening
+		*last, room = append(*last, cluster.Span{File: i, End: file.Size}), room-file.Size-costOfOpening
 	}
 	if tasks == nil {
-		tasks = [][]remote.Span{nil}
+		tasks = [][]cluster.Span{nil}
 	}
 	return tasks, nil
 }
 
 // A report is what a task that succeeded leaves in the working directory.
 type report struct {
-	remote.Report[mr.Stats]
+	cluster.Report[mr.Stats]
 	Sent, Received int64    // records, to and from Hadoop
 	Sample         []sample // of the keys that a reducer wrote for the next stage
 }

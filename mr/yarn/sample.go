@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 )
 
 // A sample is a key that stands for so many bytes of records.
@@ -20,7 +20,7 @@ type sampler struct {
 	samples              []sample
 }
 
-// add is a [remote.Sink]. It keeps at most the group's part of a key, since a bound must divide no group.
+// add is a [cluster.Sink]. It keeps at most the group's part of a key, since a bound must divide no group.
 func (s *sampler) add(_ int, key, value []byte, group int) error {
 	const longestKept, perRecord = 256, 16
 	if s.pending += int64(len(key) + len(value) + perRecord); s.pending < s.step {
@@ -57,21 +57,21 @@ func bounds(samples []sample, ranges int) [][]byte {
 
 // sampleSpans are short stretches spread evenly over the input. Of a file that
 // cannot be divided, only the start can be seen.
-func sampleSpans(files []remote.File, ranges int) []remote.Span {
+func sampleSpans(files []cluster.File, ranges int) []cluster.Span {
 	const length = 64 << 10
 	var total int64
 	for _, file := range files {
 		total += file.Size
 	}
 	step := max(total/int64(min(max(10*ranges, 100), 2000)), length)
-	var spans []remote.Span
+	var spans []cluster.Span
 	next := int64(0) // from the start of the current file
 	for i, file := range files {
 		for first := true; next < file.Size; next, first = next+step, false {
 			if file.Divisible {
-				spans = append(spans, remote.Span{File: i, Start: next, End: min(next+length, file.Size)})
+				spans = append(spans, cluster.Span{File: i, Start: next, End: min(next+length, file.Size)})
 			} else if first {
-				spans = append(spans, remote.Span{File: i, End: min(length, file.Size)})
+				spans = append(spans, cluster.Span{File: i, End: min(length, file.Size)})
 			}
 		}
 		next -= file.Size

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
 	"github.com/mrbatch/mrbatch/mr/internal/shellquote"
 )
 
@@ -23,12 +23,12 @@ import (
 type job struct {
 	ctx     context.Context // the user's, which a signal cancels
 	cfg     mr.Config       // as the user gave it
-	console remote.Console
+	console cluster.Console
 	hadoop  hadoop
-	stages  []remote.Stage
+	stages  []cluster.Stage
 	plan    plan
 
-	coordinator remote.Coordinator[mr.Stats]
+	coordinator cluster.Coordinator[mr.Stats]
 	work        store
 
 	// running is held while an application may be running, and guards removeWork.
@@ -37,7 +37,7 @@ type job struct {
 }
 
 func submit(ctx context.Context, cfg mr.Config, stages []mr.Stage, dryRun bool) (mr.Stats, error) {
-	j := &job{ctx: ctx, cfg: cfg, console: remote.ConsoleOf(ctx), removeWork: func() {}}
+	j := &job{ctx: ctx, cfg: cfg, console: cluster.ConsoleOf(ctx), removeWork: func() {}}
 	// Without -O, the reducers' ranges are joined into one output.
 	if cfg.OutputDir == "" {
 		cfg.Reducers = 1
@@ -55,7 +55,7 @@ func submit(ctx context.Context, cfg mr.Config, stages []mr.Stage, dryRun bool) 
 		defer j.running.Unlock()
 		cancel(context.Cause(ctx))
 	})()
-	stats, err := mr.Run(remote.WithDriver(runCtx, func(engine remote.Engine[mr.Stats]) error {
+	stats, err := mr.Run(cluster.WithDriver(runCtx, func(engine cluster.Engine[mr.Stats]) error {
 		return j.run(engine, dryRun)
 	}), cfg, stages...)
 
@@ -65,7 +65,7 @@ func submit(ctx context.Context, cfg mr.Config, stages []mr.Stage, dryRun bool) 
 	return stats, cmp.Or(j.hadoop.orphan, err)
 }
 
-func (j *job) run(engine remote.Engine[mr.Stats], dryRun bool) (err error) {
+func (j *job) run(engine cluster.Engine[mr.Stats], dryRun bool) (err error) {
 	j.stages = engine.Stages()
 	if j.stages[0].PartPerTask {
 		return refuse("this job names its part files after the tasks of a run on one machine")
@@ -124,7 +124,7 @@ func (j *job) printCommands(work string) error {
 
 // script starts a task. Hadoop cannot pass on every argument, as its quoting has no escapes.
 func (j *job) script() string {
-	return fmt.Sprintf("%s=\"$*\" %s=%d exec %s\n", roleVariable, remote.TaskMemory, taskMemory(j.console),
+	return fmt.Sprintf("%s=\"$*\" %s=%d exec %s\n", roleVariable, cluster.TaskMemory, taskMemory(j.console),
 		shellquote.Join(append([]string{"./" + programName}, os.Args[1:]...)))
 }
 
@@ -170,7 +170,7 @@ func (j *job) makeWork(parent string) error {
 			return err
 		}
 		j.removeWork = dir.Abort
-		shared, ok := dir.(remote.Shared)
+		shared, ok := dir.(cluster.Shared)
 		if !ok {
 			return errors.New("the file system is not that of package hdfs")
 		}
@@ -258,7 +258,7 @@ func (j *job) showProgress(phase mr.Phase, percent int) {
 
 // absorb reads the report of every task, so that none can be missing unnoticed.
 func (j *job) absorb(role string, tasks int) (sum report, err error) {
-	var reports []remote.Report[mr.Stats]
+	var reports []cluster.Report[mr.Stats]
 	for task := range tasks {
 		done, err := load[report](j.work, reportName(j.plan.Stage, role, task))
 		if err != nil {

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
 )
 
 const (
@@ -120,11 +120,11 @@ func (t *task) run(ctx context.Context, cfg mr.Config, stages []mr.Stage) (done 
 	cfg = t.configure(cfg)
 	cfg.Warn = func(message string) { warnings = append(warnings, message) }
 	piece := new(report) // the driver's own, as it may outlive a run that fails
-	stats, err := mr.Run(remote.WithDriver(ctx, func(engine remote.Engine[mr.Stats]) (err error) {
+	stats, err := mr.Run(cluster.WithDriver(ctx, func(engine cluster.Engine[mr.Stats]) (err error) {
 		if t.role == reduceRole {
 			return t.reduce(engine, piece)
 		}
-		if piece.Tally, err = engine.Map(remote.MapTask{Task: t.common(t.route()), Spans: t.Maps[t.index]}, out.add); err != nil {
+		if piece.Tally, err = engine.Map(cluster.MapTask{Task: t.common(t.route()), Spans: t.Maps[t.index]}, out.add); err != nil {
 			return err
 		}
 		piece.Sent = out.records
@@ -164,11 +164,11 @@ func (t *task) part() int {
 	return 0
 }
 
-func (t *task) common(onward route) remote.Task {
-	return remote.Task{Input: t.Input, Index: t.index, Route: onward.Route, Bare: t.Output == ""}
+func (t *task) common(onward route) cluster.Task {
+	return cluster.Task{Input: t.Input, Index: t.index, Route: onward.Route, Bare: t.Output == ""}
 }
 
-func (t *task) reduce(engine remote.Engine[mr.Stats], done *report) (err error) {
+func (t *task) reduce(engine cluster.Engine[mr.Stats], done *report) (err error) {
 	feed := func(add func(key, value []byte)) error {
 		return readBatches(t.in, t.route().Reducers, func(reducer int, key, value []byte) error {
 			if reducer != t.index {
@@ -179,7 +179,7 @@ func (t *task) reduce(engine remote.Engine[mr.Stats], done *report) (err error) 
 			return nil
 		})
 	}
-	piece := remote.ReduceTask{Task: t.common(route{}), Stage: t.Stage, Part: t.part()}
+	piece := cluster.ReduceTask{Task: t.common(route{}), Stage: t.Stage, Part: t.part()}
 	if t.isLast() {
 		done.Tally, err = engine.Reduce(piece, feed, nil)
 		return err

@@ -32,8 +32,8 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/remote"
 	"github.com/mrbatch/mrbatch/mr/internal/shellquote"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -111,4 +111,4 @@ func workParent(cfg mr.Config) (string, error) {
 	return parent, nil
 }
 
-func taskMemory(console remote.Console) int64 { return cmp.Or(console.Memory, defaultTaskMemory) }
+func taskMemory(console cluster.Console) int64 { return cmp.Or(console.Memory, defaultTaskMemory) }

@@ -20,13 +20,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mrbatch/mrbatch/internal/clustertest"
+	"github.com/mrbatch/mrbatch/internal/testing/clustertest"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
 )
 
-// A cluster is the real one under scripts/cluster/with-cluster, and otherwise a fake.
-type cluster struct {
+// A testCluster is the real one under scripts/cluster/with-cluster, and otherwise a fake.
+type testCluster struct {
 	program clustertest.Program // with the built-in jobs and those of program_test.go
 	mrbatch clustertest.Program
 	system  mr.FileSystem
@@ -34,7 +34,7 @@ type cluster struct {
 	root    string // of the fake
 }
 
-func newCluster(t *testing.T) *cluster {
+func newCluster(t *testing.T) *testCluster {
 	if runtime.GOOS != "linux" {
 		t.Skip("jobs are submitted from Linux")
 	}
@@ -42,7 +42,7 @@ func newCluster(t *testing.T) *cluster {
 	must(err)
 	bin := t.TempDir()
 	must(os.Symlink(self, filepath.Join(bin, programName)))
-	c := &cluster{program: clustertest.Program{Path: filepath.Join(bin, programName)}, dir: clustertest.NewDir()}
+	c := &testCluster{program: clustertest.Program{Path: filepath.Join(bin, programName)}, dir: clustertest.NewDir()}
 	if clustertest.Running() {
 		c.mrbatch, c.system = clustertest.Build(t), hdfs.New()
 		return c
@@ -55,14 +55,14 @@ func newCluster(t *testing.T) *cluster {
 	return c
 }
 
-func newFake(t *testing.T) *cluster {
+func newFake(t *testing.T) *testCluster {
 	if clustertest.Running() {
 		t.Skip("this test needs the fake cluster")
 	}
 	return newCluster(t)
 }
 
-func (c *cluster) upload(t *testing.T, files map[string]string) {
+func (c *testCluster) upload(t *testing.T, files map[string]string) {
 	dir, err := c.system.CreateDir(t.Context(), c.dir, mr.CreateOptions{})
 	must(err)
 	for name, text := range files {
@@ -76,12 +76,12 @@ func (c *cluster) upload(t *testing.T, files map[string]string) {
 }
 
 // words splits a command line, in which @ stands for the directory of inputs.
-func (c *cluster) words(line string, more ...string) []string {
+func (c *testCluster) words(line string, more ...string) []string {
 	return append(strings.Fields(strings.ReplaceAll(line, "@", c.dir+"/")), more...)
 }
 
 // files reads a directory.
-func (c *cluster) files(t *testing.T, url string) map[string]string {
+func (c *testCluster) files(t *testing.T, url string) map[string]string {
 	files := map[string]string{}
 	for entry, err := range c.system.List(t.Context(), url) {
 		must(err)
@@ -95,7 +95,7 @@ func (c *cluster) files(t *testing.T, url string) map[string]string {
 }
 
 // requireNothingLeft looks for a working directory, and for a pending or committed "out".
-func (c *cluster) requireNothingLeft(t *testing.T) {
+func (c *testCluster) requireNothingLeft(t *testing.T) {
 	t.Helper()
 	for _, dir := range []string{"hdfs:///tmp", c.dir} {
 		for name := range c.files(t, dir) {
@@ -127,7 +127,7 @@ func gzipped(text string) string {
 	return packed.String()
 }
 
-func (c *cluster) uploadSamples(t *testing.T, size string) {
+func (c *testCluster) uploadSamples(t *testing.T, size string) {
 	files := map[string]string{
 		"a.notes": notes("first", 9000, 1), "b.notes.gz": gzipped(notes("second", 3000, 2)), "c.notes": notes("third", 10, 3), "empty": "",
 		"quoted.csv": "team,note\n" + strings.Repeat("red,\"first\nblue,second\"\ngreen,x\n", 4000),
@@ -161,7 +161,7 @@ func (o outcome) String() string {
 }
 
 // observe runs a command line, in which OUT stands for a new name on HDFS and LOCAL for a new local one.
-func (c *cluster) observe(t *testing.T, line string, more ...string) (o outcome) {
+func (c *testCluster) observe(t *testing.T, line string, more ...string) (o outcome) {
 	local, out := t.TempDir(), clustertest.NewDir()
 	program := c.mrbatch
 	if slices.Contains([]string{"own", "spread", "shout"}, strings.Fields(line)[0]) {
@@ -186,7 +186,7 @@ func (c *cluster) observe(t *testing.T, line string, more ...string) (o outcome)
 	case strings.Contains(line, "-O OUT"):
 		files = c.files(t, out)
 	case strings.Contains(line, "-O LOCAL"):
-		files = (&cluster{system: fakeHDFS(local)}).files(t, "/out")
+		files = (&testCluster{system: fakeHDFS(local)}).files(t, "/out")
 	case strings.Contains(line, "-o LOCAL"):
 		o.Stdout = read(local + "/out")
 	}
@@ -279,7 +279,7 @@ func TestSameAsOnOneMachine(t *testing.T) {
 	c.requireNothingLeft(t)
 }
 
-func (c *cluster) countWords(t *testing.T, data string) string {
+func (c *testCluster) countWords(t *testing.T, data string) string {
 	path := filepath.Join(t.TempDir(), "data")
 	must(os.WriteFile(path, []byte(data), 0o666))
 	return c.mrbatch.Succeeds(t, "wordcount", path)

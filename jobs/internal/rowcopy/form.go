@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mrbatch/mrbatch/internal/jsonstring"
+	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
 )

@@ -3,7 +3,7 @@ package rowcopy
 import (
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/mrbatch/mrbatch/internal/jsonstring"
+	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
 )

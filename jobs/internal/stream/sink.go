@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mrbatch/mrbatch/codec/writable"
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/seqfile"
 	"github.com/mrbatch/mrbatch/mr/tool"

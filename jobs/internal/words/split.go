@@ -5,7 +5,7 @@ import (
 	"iter"
 	"unicode/utf8"
 
-	"github.com/mrbatch/mrbatch/internal/byteset"
+	"github.com/mrbatch/mrbatch/internal/format/byteset"
 	"github.com/mrbatch/mrbatch/mr"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mrbatch/mrbatch/internal/byteset"
+	"github.com/mrbatch/mrbatch/internal/format/byteset"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )

@@ -1,6 +1,6 @@
 // Release builds mrbatch's archives and their checksums. From the module's root:
 //
-//	go run ./internal/release [-o DIR] VERSION [OS/ARCH...]
+//	go run ./scripts/release [-o DIR] VERSION [OS/ARCH...]
 //
 // An archive holds one folder, with the program, the manual, and the licences
 // of the code that is linked in. The same source and Go version give the same bytes.
@@ -48,7 +48,7 @@ func main() {
 	dir := flag.String("o", "dist", "the directory for the archives")
 	flag.Parse()
 	if !regexp.MustCompile(`^v[0-9][0-9A-Za-z.+-]*$`).MatchString(flag.Arg(0)) {
-		log.Fatal("usage: go run ./internal/release [-o DIR] v1.2.3 [OS/ARCH...]")
+		log.Fatal("usage: go run ./scripts/release [-o DIR] v1.2.3 [OS/ARCH...]")
 	}
 	targets := allTargets
 	if flag.NArg() > 1 {

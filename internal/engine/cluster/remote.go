@@ -1,4 +1,4 @@
-// Package remote is the door through which a cluster runs the pieces of a job
+// Package cluster is the door through which a cluster runs the pieces of a job
 // apart: each map and each reduce alone, on bytes, in a process of its own.
 //
 // A [Driver] in the context of mr.Run takes over the run, and works it through
@@ -6,13 +6,13 @@
 // validation, memory plan, cancellation and clean-up of any run.
 //
 // Package mr imports this one, so S stands for mr.Stats.
-package remote
+package cluster
 
 import (
 	"context"
 	"io"
 
-	"github.com/mrbatch/mrbatch/mr/internal/compressed"
+	"github.com/mrbatch/mrbatch/internal/compress"
 )
 
 // A Driver runs in place of a run's phases.
@@ -103,7 +103,7 @@ type Sink func(reducer int, key, value []byte, group int) error
 // Input is the list of files, made once so that all tasks agree on it.
 type Input struct {
 	Files    []File
-	Decoders compressed.Needs
+	Decoders compress.Needs
 	HasText  bool // not all are empty
 }
 

@@ -1,4 +1,4 @@
-package compressed
+package compress
 
 import (
 	"math/bits"

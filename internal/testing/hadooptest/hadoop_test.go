@@ -18,7 +18,7 @@ func TestMain(m *testing.M) {
 	check(err)
 	defer os.RemoveAll(dir)
 	mrbatchPath = filepath.Join(dir, "mrbatch")
-	if output, err := exec.Command("go", "build", "-o", mrbatchPath, "../../cmd/mrbatch").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-o", mrbatchPath, "../../../cmd/mrbatch").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v: %s", err, output))
 	}
 	m.Run()
@@ -39,7 +39,7 @@ func absolute(path string) string {
 // java runs one of the programs in testdata, in dir.
 func java(t *testing.T, dir, program string, args ...string) (stdout, stderr string) {
 	t.Helper()
-	cmd := exec.Command(absolute("../../scripts/hadoop/hadoop"), append([]string{absolute("testdata/" + program)}, args...)...)
+	cmd := exec.Command(absolute("../../../scripts/hadoop/hadoop"), append([]string{absolute("testdata/" + program)}, args...)...)
 	var out, log bytes.Buffer
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &log
 	cmd.Env = append(os.Environ(), "HADOOP_CONF_DIR=", "HADOOP_ROOT_LOGGER=WARN,console", "LC_ALL=C.UTF-8",

@@ -20,7 +20,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/mrbatch/mrbatch/codec/writable"
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 	"github.com/mrbatch/mrbatch/mr/seqfile"
 )
 

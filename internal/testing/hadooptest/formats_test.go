@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/mrbatch/mrbatch/codec/writable"
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 	"github.com/mrbatch/mrbatch/mr/seqfile"
 )
 

@@ -12,7 +12,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
 )
 
 // A Scanner reads lines that end in LF or NUL, and skips blank ones. A log that

@@ -1,6 +1,6 @@
-// Package compressed reads and writes the files whose names say that they are
+// Package compress reads and writes the files whose names say that they are
 // compressed, in an amount of memory that is known beforehand.
-package compressed
+package compress
 
 import (
 	"bufio"
@@ -15,8 +15,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/mrbatch/mrbatch/internal/bzip2"
-	"github.com/mrbatch/mrbatch/internal/hadoopcodec"
+	"github.com/mrbatch/mrbatch/internal/compress/bzip2"
+	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 )
 
 // Codec is a kind of compression.

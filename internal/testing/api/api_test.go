@@ -19,7 +19,7 @@ import (
 
 const (
 	module   = "github.com/mrbatch/mrbatch"
-	root     = "../.."
+	root     = "../../.."
 	listFile = root + "/api.txt"
 )
 
@@ -57,7 +57,7 @@ func TestAPI(t *testing.T) {
 		}
 	}
 	if t.Failed() {
-		t.Log("if that is meant, run: go test ./internal/api -update")
+		t.Log("if that is meant, run: go test ./internal/testing/api -update")
 	}
 }
 

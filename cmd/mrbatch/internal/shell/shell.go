@@ -15,7 +15,7 @@ import (
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/spf13/pflag"
 
-	"github.com/mrbatch/mrbatch/internal/dfs"
+	"github.com/mrbatch/mrbatch/internal/storage/dfs"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
 

@@ -13,7 +13,7 @@ import (
 	"io"
 	"sync"
 
-	"github.com/mrbatch/mrbatch/internal/offheap"
+	"github.com/mrbatch/mrbatch/internal/sys/offheap"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/mrbatch/mrbatch/internal/bzip2"
+	"github.com/mrbatch/mrbatch/internal/compress/bzip2"
 )
 
 // A Codec is the full name of a Java class.

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mrbatch/mrbatch/mr/table/internal/clock"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
 )
 
 const stamp = "[04/Mar/2024:10:15:00 +0000]"

@@ -2,6 +2,7 @@ package mr
 
 import (
 	"bytes"
+	"errors"
 	"io"
 )
 
@@ -14,6 +15,12 @@ const HeadSize = 64 << 10
 // one at a time, in input order, except that empty ones are not.
 type FrameFunc func(file File, head []byte) (Framing, error)
 
+// ErrShortHead, from a [FrameFunc], asks to be called again with twice as much
+// of the text, up to [Config.MaxRecord]. Such a head is the whole text if its
+// length is no multiple of [HeadSize]; a newline is added where it would be.
+// Past the limit the run fails with the error, which may be wrapped to say why.
+var ErrShortHead = errors.New("the start of the file is too long to make out")
+
 // Framing finds the ends of records, so that a file can be split anywhere. It
 // is a small state machine, in state 0 at the start of a record. It is used
 // concurrently, and may carry what else a job knows about the file.
@@ -23,7 +30,9 @@ type Framing interface {
 	Skip() int
 	// States is the number of states. With just one, an end shows in a single
 	// byte. With more, each split is scanned in every state that it could start
-	// in, and the results are chained.
+	// in, and the results are chained. With 0 the states are too many for that:
+	// Scan then sees all that follows Skip once and in order, one call at a time,
+	// and the tasks take turns to read.
 	States() int
 	// Scan reads data, which is cut anywhere, and returns the state after it and
 	// the offsets just past the first and the last end of a record, or -1 for none.

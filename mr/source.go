@@ -246,19 +246,35 @@ func (d *dealer) applyFrame(s *source, head []byte) error {
 		return nil
 	}
 	framing, err := d.frame(s.File, head)
+	length := len(head)
+	for size := 2 * HeadSize; errors.Is(err, ErrShortHead) && length == size/2; size *= 2 {
+		if int64(size/2) > d.plan.MaxRecord {
+			return fmt.Errorf("%w (--max-record raises the limit)", err)
+		}
+		buf := make([]byte, int(s.dataStart)+size+1)
+		if head, s.stream, err = peek(s.stream, buf[:len(buf)-1]); err != nil {
+			return readError(s.Name, err)
+		}
+		head = head[s.dataStart:]
+		if length = len(head); length < size && length%HeadSize == 0 {
+			head = append(head, '\n')
+		}
+		framing, err = d.frame(s.File, head)
+	}
 	if err != nil {
 		return err
 	}
 	s.framing = cmp.Or(framing, Lines)
-	s.dataStart += int64(s.framing.Skip())
-	s.skippedLines = int64(bytes.Count(head[:s.framing.Skip()], newline))
+	skip := min(s.framing.Skip(), length)
+	s.dataStart += int64(skip)
+	s.skippedLines = int64(bytes.Count(head[:skip], newline))
 	return nil
 }
 
 // settle decides between splits and a stream, now that the framing is known.
 func (d *dealer) settle(s *source, counted *countingReader) error {
 	// A container splits between its own records, which are then lines.
-	if s.format != nil && (s.dataStart > 0 || s.framing.States() > 1 || !endsAtNewline(s.framing)) {
+	if s.framing.States() == 0 || s.format != nil && (s.dataStart > 0 || s.framing.States() > 1 || !endsAtNewline(s.framing)) {
 		s.raw = nil
 	}
 	if s.raw != nil {

@@ -32,10 +32,11 @@ import (
 	"time"
 )
 
-// Options configure a [Sorter]. Only Memory is required.
+// Options configure a [Sorter]. The zero value works.
 type Options struct {
 	// Memory bounds the sorter while records are added, and MergeMemory, if it
 	// is set, while they are merged. Each worker needs [MinMemory].
+	// Default: 64 MiB.
 	Memory, MergeMemory int64
 	// Workers is the number of writers, and of slices read at once. Default 1.
 	Workers int
@@ -124,6 +125,7 @@ type Sorter struct {
 // memory and files only as records arrive.
 func New(ctx context.Context, opts Options) (*Sorter, error) {
 	opts.Workers, opts.Parts = max(opts.Workers, 1), max(opts.Parts, 1)
+	opts.Memory = cmp.Or(opts.Memory, 64<<20)
 	opts.MergeMemory = cmp.Or(opts.MergeMemory, opts.Memory)
 	switch {
 	case opts.Parts > MaxParts:

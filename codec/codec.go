@@ -7,9 +7,12 @@
 //	for                  key                        value
 //	[]byte, string       Bytes, String              the same
 //	int64, uint64        Int64, Uint64              Varint, Uvarint
+//	int, bool            Int, Bool                  the same
+//	time.Time            Time                       the same
 //	float64              Float64                    FloatBits
 //	nothing                                         None
 //	two or three things  PairKey, TripleKey         PairValue
+//	a slice              SliceKey                   SliceValue
 //	a struct             StructKey                  StructValue
 //	any other type       KeyAs                      ValueAs
 //
@@ -34,7 +37,7 @@ import "errors"
 type Value[T any] interface {
 	// Append appends the encoding of v to dst.
 	Append(dst []byte, v T) []byte
-	// Decode reads all of src, and never writes to it. A []byte in the result
+	// Decode reads all of src, and never writes to it. A slice in the result
 	// may borrow from src or scratch. With a nil scratch, Decode allocates.
 	Decode(src []byte, scratch *Scratch) (T, error)
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -192,6 +193,11 @@ func TestEncodingsAreStable(t *testing.T) {
 		{codec.Int64.Append(nil, 256), "\xf9\x01\x00"},
 		{codec.Uint64.Append(nil, 248), "\xf8\xf8"},
 		{codec.Float64.Append(nil, 1), "\xbf\xf0\x00\x00\x00\x00\x00\x00"},
+		{codec.Int.Append(nil, 256), "\xf9\x01\x00"},
+		{codec.Bool.Append(nil, true), "\x01"},
+		{codec.Time.Append(nil, time.Unix(256, 5)), "\xf9\x01\x00\x05"},
+		{codec.SliceKey(codec.String).Append(nil, []string{"a", ""}), "\x01a\x00\x01\x00\x00"},
+		{codec.SliceValue(codec.String).Append(nil, []string{"a", ""}), "\x01a\x00"},
 		{visitKey.Append(nil, visit{Page: "ab", When: 3}), "ab\x00\xe4"},
 	} {
 		if string(c.got) != c.want {
@@ -227,17 +233,7 @@ func TestNoAllocationPerRecord(t *testing.T) {
 		"StructKey": visitKey, "descending": visitKey.Desc(), "TripleKey": visitTriple, "PairKey": visitPairs,
 		"StructValue": visitValue, "PairValue": visitValueAsPair,
 	} {
-		var scratch codec.Scratch
-		var buf []byte
-		if allocs := testing.AllocsPerRun(1000, func() {
-			buf = c.Append(buf[:0], v)
-			scratch.Reset()
-			if _, err := c.Decode(buf, &scratch); err != nil {
-				t.Fatal(err)
-			}
-		}); allocs != 0 {
-			t.Errorf("%s allocates %v times a record", name, allocs)
-		}
+		checkNoAllocation(t, name, c, v)
 	}
 }
 

@@ -1,6 +1,9 @@
 package codec
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // Keeping one string keeps its whole chunk alive, so chunks are small.
 const (
@@ -13,13 +16,16 @@ const (
 type Scratch struct {
 	lent    []byte // reused after Reset
 	strings []byte // only ever appended to, which keeps the strings immutable
+	arenas  []any  // an *arena[T] for each type of element
+	resets  uint64
 }
 
-// Reset ends the life of every []byte that was decoded with s.
+// Reset ends the life of every slice that was decoded with s.
 // Strings stay valid for good.
 func (s *Scratch) Reset() {
 	if s != nil {
 		s.lent = s.lent[:0]
+		s.resets++
 	}
 }
 
@@ -49,4 +55,55 @@ func (s *Scratch) String(b []byte) string {
 	start := len(s.strings)
 	s.strings = append(s.strings, b...)
 	return unsafe.String(&s.strings[start], len(b))
+}
+
+// An arena holds the slices of one element type that were lent since a Reset.
+// It is typed, so that the garbage collector sees the pointers in them.
+type arena[T any] struct {
+	elements []T
+	resets   uint64 // of the Scratch, when the elements were lent
+}
+
+func arenaOf[T any](s *Scratch) *arena[T] {
+	for _, candidate := range s.arenas {
+		if a, ok := candidate.(*arena[T]); ok {
+			return a
+		}
+	}
+	a := &arena[T]{}
+	s.arenas = append(s.arenas, a)
+	return a
+}
+
+// A list is a slice being decoded, by appending to elements.
+type list[T any] struct {
+	elements []T
+	start    int       // those before it were lent earlier
+	arena    *arena[T] // nil without a Scratch
+}
+
+// startList takes the arena's memory until finish, as decoding an element may
+// start another list of the same type.
+func startList[T any](s *Scratch) list[T] {
+	if s == nil {
+		return list[T]{}
+	}
+	a := arenaOf[T](s)
+	elements := a.elements
+	if a.resets != s.resets {
+		clear(elements) // so that what they point to can be collected
+		elements = elements[:0]
+	}
+	a.elements, a.resets = nil, s.resets
+	return list[T]{elements, len(elements), a}
+}
+
+func (l *list[T]) finish() []T {
+	if l.arena != nil {
+		l.arena.elements = l.elements
+	}
+	if len(l.elements) == l.start {
+		return nil
+	}
+	return slices.Clip(l.elements[l.start:])
 }

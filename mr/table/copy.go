@@ -29,7 +29,7 @@ func (r *Row) JSON(i int) []byte {
 	if r.json == nil {
 		return nil
 	}
-	return r.findJSON(r.raw, r.source.paths[i], nil)
+	return r.findJSON(r.json.Record, r.source.paths[i], nil)
 }
 
 // findJSON returns the last value at path, or else found.

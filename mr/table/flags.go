@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -8,12 +9,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/sharedflag"
 )
 
 // Flags declares the flags that set o: --input-format, --delimiter, --header,
 // --no-header, --decimal, --tz and --where. A job to which only some apply names
-// those, without their dashes.
+// those, without their dashes. Each brings along the flags that refine it, and
+// these give way to any that the program declares under the same names.
 func (o *Options) Flags(flags *pflag.FlagSet, only ...string) {
 	all := pflag.NewFlagSet("table", pflag.ContinueOnError)
 	all.SortFlags = false
@@ -22,26 +24,35 @@ func (o *Options) Flags(flags *pflag.FlagSet, only ...string) {
 		o.Where = append(o.Where, condition)
 		return err
 	})
-	all.Func("input-format", "read every file as this `FORMAT`: csv, tsv, jsonl or log (default: detected)", o.setFormat)
+	all.Func("input-format", "read every file as this `FORMAT`: csv, tsv, jsonl, log or fields (default: detected)", o.setFormat)
 	all.Func("delimiter", "the `CHARACTER` between fields, or 'tab' (default: detected)", o.setDelimiter)
 	all.BoolFunc("header", "the first row holds names, even if columns are given by position", o.headerSetter(WithHeader, NoHeader))
 	all.BoolFunc("no-header", "the first row is data, even if it looks like a header", o.headerSetter(NoHeader, WithHeader))
-	all.Func("decimal", "the decimal `MARK` in CSV and TSV: point or comma", o.setDecimal)
-	all.Func("tz", "the `ZONE` for times: a name such as Asia/Shanghai, or an offset (default UTC)", func(name string) (err error) {
-		o.Zone, err = clock.LoadZone(name)
-		return err
-	})
+	o.logFlags(all)
+	o.valueFlags(all)
 	all.VisitAll(func(flag *pflag.Flag) {
-		if len(only) == 0 || slices.Contains(only, flag.Name) {
+		flag.Annotations = map[string][]string{sharedflag.Section: {"Tables and logs"}}
+		named := len(only) == 0 || slices.Contains(only, flag.Name)
+		switch original := slices.Contains(originalFlags, flag.Name); {
+		case original && named:
 			flags.AddFlag(flag)
+		case !original && (named || slices.Contains(only, cmp.Or(comesWith[flag.Name], "input-format"))):
+			sharedflag.Offer(flags, flag)
 		}
 	})
 }
 
+// originalFlags are declared at once, as programs may look them up. Any other
+// gives way to a program's own flag of the same name.
+var originalFlags = []string{"where", "input-format", "delimiter", "header", "no-header", "decimal", "tz"}
+
+// comesWith says which of those brings another flag along, if not --input-format.
+var comesWith = map[string]string{"thousands": "decimal", "time-format": "tz", "quote": "delimiter", "escape": "delimiter"}
+
 func (o *Options) setFormat(name string) error {
-	o.Format = Format(1 + slices.Index([]string{"csv", "tsv", "jsonl", "log"}, strings.ToLower(name)))
+	o.Format = Format(1 + slices.Index([]string{"csv", "tsv", "jsonl", "log", "fields"}, strings.ToLower(name)))
 	if o.Format == 0 {
-		return errors.New("choose csv, tsv, jsonl or log")
+		return errors.New("choose csv, tsv, jsonl, log or fields")
 	}
 	return o.checkDelimiter()
 }
@@ -79,16 +90,4 @@ func (o *Options) headerSetter(rule, opposite HeaderRule) func(string) error {
 		o.Header = chosen
 		return err
 	}
-}
-
-func (o *Options) setDecimal(text string) error {
-	switch strings.ToLower(text) {
-	case ".", "point", "dot":
-		o.Decimal = '.'
-	case ",", "comma":
-		o.Decimal = ','
-	default:
-		return errors.New("choose point or comma")
-	}
-	return nil
 }

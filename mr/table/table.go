@@ -41,10 +41,11 @@ type Format uint8
 
 // The formats. The zero Format means that each file's is detected.
 const (
-	CSV   Format = iota + 1 // RFC 4180, with any delimiter
-	TSV                     // tabs, with no quoting or escapes
-	JSONL                   // one JSON object a line
-	Log                     // a web server's Common or Combined format
+	CSV    Format = iota + 1 // RFC 4180, with any delimiter
+	TSV                      // tabs, with no quoting or escapes
+	JSONL                    // one JSON object a line
+	Log                      // a web server's Common or Combined format
+	Fields                   // words between blanks, as awk cuts them
 )
 
 // A HeaderRule says whether CSV and TSV files have a header.
@@ -65,6 +66,9 @@ type Options struct {
 	Decimal   byte           // the decimal mark in CSV and TSV: '.' or ','
 	Zone      *time.Location // for printing and cutting times, and for those that name none; nil is UTC
 	Where     []Condition    // rows that fail any of these are left out
+
+	log    logSettings
+	values valueSettings
 }
 
 // A Table is a set of columns to read from the files of one run.
@@ -130,8 +134,7 @@ func (t *Table) Frame(file mr.File, head []byte) (mr.Framing, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
-	s := &source{table: t, columns: t.columns()}
-	s.decimal = '.'
+	s := &source{table: t, columns: t.columns(), reader: blankReader{mr.Lines}}
 	if err := s.learn(newSample(head)); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
@@ -144,12 +147,12 @@ func (t *Table) Frame(file mr.File, head []byte) (mr.Framing, error) {
 // A source is all that is known of one file. It is the file's [mr.Framing].
 type source struct {
 	Layout
+	fileValues
 	table   *Table
 	columns []column
 	paths   []string // each column as a JSON file spells it
 	skip    int
-	decimal byte
-	doubt   string   // the warning to give once a number is read
+	reader  reader
 	notes   []string // warnings
 }
 

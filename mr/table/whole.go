@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mrbatch/mrbatch/internal/format/accesslog"
 	"github.com/mrbatch/mrbatch/internal/format/jsonl"
 )
 
@@ -12,38 +11,10 @@ import (
 // [Layout]: Width of them, blank where the row has none. Whole is false if the
 // row holds more, as a JSON record or a log line may that is unlike the first ones.
 func (r *Row) Fields() (fields [][]byte, whole bool) {
-	layout := &r.source.Layout
-	r.fields = slices.Grow(r.fields[:0], layout.Width)[:layout.Width]
+	width := r.source.Width
+	r.fields = slices.Grow(r.fields[:0], width)[:width]
 	clear(r.fields)
-	whole = true
-	switch {
-	case r.csv != nil:
-		for i := range min(r.csv.Fields, layout.Width) {
-			r.fields[i] = r.csv.Field(i)
-		}
-		// Only the width of a table with a very long first row is in doubt.
-		for i := layout.Width; layout.unbounded && i < min(r.csv.Fields, maxWidth); i++ {
-			r.fields = append(r.fields, r.csv.Field(i))
-		}
-	case r.log != nil:
-		for i := range r.fields {
-			r.fields[i] = r.log.Field(i)
-		}
-		r.fields[accesslog.Time] = r.printTime(Time, r.log.Time)
-		whole = accesslog.Extra+r.log.Extras() <= layout.Width
-	default:
-		next := 0
-		for _, member := range r.Members() {
-			if next >= layout.Width || layout.Names[next] != string(member.Name) {
-				next = slices.IndexFunc(layout.Names, func(name string) bool { return name == string(member.Name) })
-			}
-			if next >= 0 {
-				r.fields[next] = member.Text
-			}
-			whole = whole && (next >= 0 || len(member.Text) == 0)
-			next++
-		}
-	}
+	r.fields, whole = r.scanner.fields(r.fields)
 	return r.fields, whole
 }
 
@@ -58,7 +29,7 @@ type Member struct {
 func (r *Row) Members() []Member {
 	r.members = r.members[:0]
 	if r.json != nil {
-		jsonl.EachMember(r.raw, func(name, value []byte) {
+		jsonl.EachMember(r.json.Record, func(name, value []byte) {
 			if len(r.members) < maxWidth {
 				r.members = append(r.members, Member{jsonl.Text(name, &r.scratch), jsonl.Text(value, &r.scratch), value})
 			} else if !r.failed {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/mrbatch/mrbatch/internal/sharedflag"
 )
 
 // The help is put together here and not by cobra's templates, which would link
@@ -18,7 +20,7 @@ const (
 	kindKey       = "kind" // a command's annotation
 	jobKind       = "job"
 	groupKind     = "group"
-	sectionKey    = "section" // a flag's annotation: its heading in the help
+	sectionKey    = sharedflag.Section // a flag's annotation: its heading in the help
 	hiddenSection = "-"
 )
 
@@ -87,13 +89,14 @@ func listMembers(cmd *cobra.Command, jobs bool) string {
 
 // flagSections groups cmd's flags by heading, in the order they were declared.
 func flagSections(cmd *cobra.Command) (headings []string, sections map[string]*pflag.FlagSet) {
-	sections = map[string]*pflag.FlagSet{}
+	headings, sections = []string{"Flags"}, map[string]*pflag.FlagSet{"Flags": newFlagSet()}
+	sections["Flags"].SortFlags = false
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		heading := "Flags"
 		if names := flag.Annotations[sectionKey]; len(names) > 0 && names[0] != "" {
 			heading = names[0]
 		}
-		if heading == hiddenSection {
+		if heading == hiddenSection || flag.Hidden {
 			return
 		}
 		if sections[heading] == nil {

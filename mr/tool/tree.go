@@ -12,6 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/mrbatch/mrbatch/internal/sharedflag"
 )
 
 // version is set by the linker in a release.
@@ -83,6 +85,7 @@ func (p *process) tree(command Command) *cobra.Command {
 	help := newFlagSet()
 	help.BoolP("help", "h", false, "show this help")
 	addSection(cmd, hiddenSection, help)
+	sharedflag.Settle(flags)
 	completeChoices(cmd)
 	return cmd
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mrbatch/mrbatch/internal/format/clock"
-	"github.com/mrbatch/mrbatch/internal/format/decimal"
 	"github.com/mrbatch/mrbatch/internal/format/delimited"
 )
 
@@ -36,6 +34,16 @@ func (r sampleRow) filled() (n int) {
 	return n
 }
 
+// detectDelimited claims what no other format has.
+func (s *source) detectDelimited(head sample) (learner, error) {
+	if s.table.detects() && head.blank() {
+		return nil, errors.New("its first 64 KiB hold no text, so its format is not known; give --input-format")
+	}
+	return s.learnDelimited, nil
+}
+
+func (l *Layout) isDelimited() bool { return l.Format == CSV || l.Format == TSV }
+
 func (s *source) learnDelimited(head sample) error {
 	if err := s.chooseDialect(head); err != nil {
 		return err
@@ -51,61 +59,8 @@ func (s *source) learnDelimited(head sample) error {
 	if header >= 0 {
 		s.takeHeader(head, rows, header)
 	}
-	if err := s.placeColumns(rows); err != nil {
-		return err
-	}
-	s.noteSerialDates(rows[header+1:])
-	s.noteYears(rows[header+1:])
-	s.decimal = cmp.Or(s.table.Decimal, '.')
-	if s.table.Decimal == 0 && s.Delimiter == ';' {
-		s.chooseDecimal(head)
-	}
-	return nil
-}
-
-// noteSerialDates warns of a time column that holds a spreadsheet's day numbers,
-// which are also Unix seconds.
-func (s *source) noteSerialDates(rows []sampleRow) {
-	const year1982, year2064 = 30000, 60000
-	for i, position := range s.Positions {
-		example := ""
-		for _, row := range rows {
-			if !s.Types[i].IsTime() || position >= len(row.fields) || row.fields[position] == "" {
-				continue
-			}
-			example = row.fields[position]
-			if days, _ := decimal.Parse([]byte(example), '.'); days.Float64() < year1982 || days.Float64() > year2064 {
-				example = ""
-				break
-			}
-		}
-		if example != "" {
-			s.notef("%s: reading %s as Unix seconds, on 1970-01-01; if it is a spreadsheet's day number, save the dates as 2024-03-01", s.columns[i].name, example)
-		}
-	}
-}
-
-// noteYears warns of a time column whose only numbers are such as 2024 and 202403.
-// Under Day each of those is a bad record instead.
-func (s *source) noteYears(rows []sampleRow) {
-	for i, position := range s.Positions {
-		example := ""
-		for _, row := range rows {
-			if !s.Types[i].IsTime() || s.Types[i] == Day || position >= len(row.fields) {
-				continue
-			}
-			field := []byte(row.fields[position])
-			if clock.IsYearOrMonth(field) {
-				example = row.fields[position]
-			} else if _, isNumber := decimal.Parse(field, '.'); isNumber {
-				example = ""
-				break
-			}
-		}
-		if example != "" {
-			s.notef("%s: reading %s as Unix seconds, in 1970; if it is a year or a month, write dates as 2024-03-01", s.columns[i].name, example)
-		}
-	}
+	s.reader = csvReader{s.dialect}
+	return s.placeColumns(rows)
 }
 
 func (s *source) chooseDialect(head sample) error {

@@ -1,0 +1,125 @@
+package table
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
+)
+
+var (
+	jsonArray    = lazyPattern(`^\s*\[\s*(\{\s*["}]|\]\s*$|\n)`)
+	jsonIndented = lazyPattern(`^\s*\{[ \t\r]*\n\s*"`)
+	jsonOpening  = lazyPattern(`^\{\s*"([^"\\]|\\.)*"\s*:`)
+)
+
+// detectJSON claims a file that opens with a JSON object, or that has some among
+// other lines.
+func (s *source) detectJSON(head sample) (learner, error) {
+	told := s.table.Format == JSONL
+	if !told && !s.table.detects() {
+		return nil, nil
+	}
+	content := bytes.TrimLeft(head.text, " \t\r\n\x00")
+	if len(content) > 0 && (content[0] == '[' || content[0] == '{') {
+		firstLine, _, _ := bytes.Cut(content, []byte("\n"))
+		switch {
+		case jsonArray().Match(content):
+			return nil, errors.New("it holds one JSON array, not one object a line; convert it with: jq -c '.[]'")
+		case !told && content[0] == '[' && (json.Valid(content) || json.Valid(firstLine) || head.cut && len(firstLine) == len(content)):
+			return nil, errors.New("it holds JSON arrays, not one object a line; if that is text, give --input-format csv")
+		case jsonIndented().Match(content):
+			return nil, errors.New("its JSON objects run over several lines, not one each; convert it with: jq -c '.'")
+		case jsonOpening().Match(firstLine) && !bytes.Contains(firstLine, []byte("}\t")):
+			return s.learnJSON, nil
+		}
+	}
+	if told {
+		return s.learnJSON, nil
+	}
+	if objects := countObjects(head.lines()); objects > 0 && head.isEnough(objects) && objects > countRequests(head.lines()) {
+		return s.learnJSON, nil
+	}
+	return nil, nil
+}
+
+// countObjects returns how many lines of text are JSON objects.
+func countObjects(text []byte) (objects int) {
+	if bytes.IndexByte(text, '{') < 0 {
+		return 0
+	}
+	records := jsonl.NewScanner(nil, nil)
+	for records.Reset(text); records.Next(); {
+		if records.Fault == jsonl.Sound && bytes.IndexByte(records.Record, ':') >= 0 {
+			objects++
+		}
+	}
+	return objects
+}
+
+// learnJSON settles how the file spells each path. Any record may bring a new
+// name, so one that is missing is an error only if the whole file was seen.
+func (s *source) learnJSON(head sample) error {
+	s.Format, s.reader = JSONL, jsonReader{logLines}
+	known := s.jsonPaths(head.lines())
+	s.Width = len(s.Names)
+	if s.table.known == nil {
+		s.table.known = map[string]bool{}
+	}
+	for column, c := range s.columns {
+		path := c.name
+		if name, _, ok := s.nameInFirstFile(column); ok {
+			path = name
+		}
+		switch i := findName(known, path); {
+		case i >= 0:
+			path, s.table.known[c.name] = known[i], true
+			if twin := slices.IndexFunc(known, func(other string) bool { return other != path && sameName(other, path) }); twin >= 0 {
+				s.notef("its records have both %s and %s; reading only the former, which is blank where it is missing", quote(path), quote(known[twin]))
+			}
+		case s.table.known[c.name] || len(known) == 0:
+		case head.cut:
+			s.notef("its first 64 KiB have %s; it is blank where it is missing", unknownColumn(path, known))
+		default:
+			return errors.New(unknownColumn(path, known))
+		}
+		s.paths = append(s.paths, path)
+		s.Positions = append(s.Positions, slices.Index(s.Names, path))
+	}
+	return nil
+}
+
+// jsonPaths sets Names, and returns the paths that the records in text have.
+func (s *source) jsonPaths(text []byte) (paths []string) {
+	const longestPath = 256
+	isPath, isName := map[string]bool{}, map[string]bool{}
+	var path, scratch []byte
+	var visit func(name, value []byte)
+	visit = func(name, value []byte) {
+		outer := len(path)
+		scratch = scratch[:0]
+		path = append(path, jsonl.Text(name, &scratch)...)
+		if !isPath[string(path)] {
+			paths = append(paths, string(path))
+			isPath[string(path)] = true
+		}
+		if outer == 0 && !isName[string(path)] {
+			s.Names = append(s.Names, string(path))
+			isName[string(path)] = true
+		}
+		if value[0] == '{' && len(path) < longestPath {
+			path = append(path, '.')
+			jsonl.EachMember(value, visit)
+		}
+		path = path[:outer]
+	}
+	records := jsonl.NewScanner(nil, nil)
+	for records.Reset(text); records.Next(); {
+		if records.Fault == jsonl.Sound {
+			jsonl.EachMember(records.Record, visit)
+		}
+	}
+	return paths
+}

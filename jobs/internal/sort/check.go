@@ -28,14 +28,19 @@ func (m *checkMode) define(flags *pflag.FlagSet) {
 }
 
 func (m *checkMode) set(how string) error {
-	switch how {
-	case "true", "diagnose-first":
-		*m = reportDisorder
-	case "quiet", "silent":
-		*m = quietCheck
+	var mode checkMode
+	switch {
+	case how == "true" || startingWith(how, []string{"diagnose-first"}) != nil:
+		mode = reportDisorder
+	case startingWith(how, []string{"quiet", "silent"}) != nil:
+		mode = quietCheck
 	default:
 		return errors.New("use --check or --check=quiet")
 	}
+	if *m != noCheck && *m != mode {
+		return errors.New("-c and -C cannot go together")
+	}
+	*m = mode
 	return nil
 }
 
@@ -64,7 +69,7 @@ func checking(order *lineOrder, cfg *mr.Config) ([]mr.Stage, error) {
 	encode := order.newEncoder()
 	check := &mr.MapOnly{
 		Name:  "check",
-		Setup: order.reserve,
+		Setup: order.setup,
 		Frame: order.frame,
 		Map: func(in *mr.Input, _ *mr.Output) error {
 			for line := range order.lines(in) {

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/mrbatch/mrbatch/jobs/internal/jobtest"
+	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/mrtest"
 )
 
 var (
@@ -29,6 +31,14 @@ func runGNU(args []string, input string) (stdout, stderr string, status int) {
 	return string(output), messages.String(), cmd.ProcessState.ExitCode()
 }
 
+func runOurs(args []string, cfg mr.Config, input string) (mrtest.Result, error) {
+	args, err := rewrite(args)
+	if err != nil {
+		return mrtest.Result{}, err
+	}
+	return jobtest.Run(Command(), args, cfg, input)
+}
+
 // A vocabulary lists the pieces of lines that are hard for one kind of order.
 type vocabulary struct {
 	option string
@@ -38,6 +48,7 @@ type vocabulary struct {
 func vocabularies() []vocabulary {
 	list := func(text string) []string { return strings.Split(text, "|") }
 	numbers := "0|1|2|9|00|10|-|-|.|.|+|5|99999999999999999999|" + strings.Repeat("7", 101)
+	text := "a|b|A|z|Z|0|9|/|:|@|[|`|{|~|_|-|\x00|\x01|\x1f|\x7f|\r|\v|\t|é|\xff| "
 	return []vocabulary{
 		{"", list("a|b|A|B|ab|_|z|\x00|\x01|\x02|\r|\xff|\xfe|é| ")},
 		{"n", list(numbers + "|e|,|x|\x80| ")},
@@ -45,6 +56,10 @@ func vocabularies() []vocabulary {
 		{"g", list(numbers + "|e|e|E-|e4932|e-4950|e-4945|e300|0x|0X|p|p-16445|f|inf|INFINITY|nan|\v|" +
 			"18446744073709551616|18446744073709551617|1.0000000000000000000|1.18973149535723176")},
 		{"V", list("0|1|2|00|10|9|.|.|.|a|b|Z|~|-|_|.tar|.gz|rc|\xff|\x00|\x01|" + strings.Repeat("7", 101))},
+		{"d", list(text)},
+		{"i", list(text)},
+		{"R", list(text)},
+		{"M", list("jan|JAN|Feb|mar|April|May|jUN|jul|aug|sep|oct|nov|december|ja|n|ma|1|.| |\v|\xca")},
 	}
 }
 
@@ -87,7 +102,10 @@ func (m caseMaker) letters() (letters string) {
 		}
 	}
 	if m.oneIn(20) {
-		letters += m.oneOf("g", "h", "n", "V")
+		letters += m.oneOf("d", "g", "h", "i", "M", "n", "R", "V")
+	}
+	if strings.ContainsAny(m.option, "diRV") && m.oneIn(4) { // these go together
+		letters += m.oneOf("d", "i", "R", "V")
 	}
 	return letters
 }
@@ -103,16 +121,38 @@ func (m caseMaker) position(leastOffset int) string {
 	return position
 }
 
+// longOption spells a letter as a long option, cut short anywhere, which may leave it ambiguous.
+func (m caseMaker) longOption(letter string) string {
+	name := knownFlags().ShorthandLookup(letter).Name
+	if order, ok := strings.CutSuffix(name, "-sort"); ok && m.oneIn(2) {
+		return "--sort=" + order[:1+m.IntN(len(order))]
+	}
+	return "--" + name[:1+m.IntN(len(name))]
+}
+
+func (m caseMaker) key() []string {
+	start, end, obsolete := m.position(1), m.position(0), m.oneIn(8)
+	switch toEndOfLine := m.oneIn(3); {
+	case obsolete && toEndOfLine:
+		return []string{"+" + m.oneOf(end, "0")}
+	case obsolete:
+		return []string{"+" + m.oneOf(start, "0"), "-" + m.oneOf(end, end, "0")}
+	case toEndOfLine:
+		return []string{"-k" + start}
+	}
+	return []string{"-k" + start + "," + end}
+}
+
 func (m caseMaker) make() (args []string, input string) {
 	for _, letter := range m.letters() + m.oneOf("", "", "s", "u", "su") {
-		args = append(args, "-"+string(letter))
+		option := "-" + string(letter)
+		if m.oneIn(5) {
+			option = m.longOption(string(letter))
+		}
+		args = append(args, option)
 	}
 	for range m.IntN(4) {
-		key := "-k" + m.position(1)
-		if !m.oneIn(3) {
-			key += "," + m.position(0)
-		}
-		args = append(args, key)
+		args = append(args, m.key()...)
 	}
 	separators, terminator := []string{" ", " ", "\t", "  "}, "\n"
 	if m.oneIn(6) {
@@ -153,14 +193,16 @@ func TestEqualsGNUSort(t *testing.T) {
 		m := caseMaker{rand.New(rand.NewPCG(uint64(seed), 0)), kinds[seed%len(kinds)]}
 		args, input := m.make()
 		for _, d := range disputes {
-			if strings.ContainsAny(strings.Join(args, ""), d.options) {
+			// A long option is taken to be any.
+			if line := strings.Join(args, ""); strings.ContainsAny(line, d.options) || strings.Contains(line, "--") {
 				input = d.text.ReplaceAllString(input, "_")
 			}
 		}
+		args = append(args, writeSeed(t, seed))
 		cfg := jobtest.Cramped(m.Rand)
 		cfg.SplitSize += int64(len(input) / 50)
 		want, complaint, status := runGNU(args, input)
-		got, err := jobtest.Run(Command(), args, cfg, input)
+		got, err := runOurs(args, cfg, input)
 		switch {
 		case (err != nil) != (status != 0):
 			t.Errorf("seed %d, sort %q: we say %v, GNU sort says %q", seed, args, err, complaint)
@@ -171,7 +213,7 @@ func TestEqualsGNUSort(t *testing.T) {
 			args, input = append(args, "-c"), want+input[m.IntN(2)*len(input):]
 			_, complaint, status = runGNU(args, input)
 			cfg.Reducers, cfg.Partitioner = 0, 0
-			_, err = jobtest.Run(Command(), args, cfg, input)
+			_, err = runOurs(args, cfg, input)
 			if errors.Is(err, errDisorder) != (status == 1) || (err == nil) != (status == 0) {
 				t.Errorf("seed %d, sort %q: we say %v, GNU sort says %q", seed, args, err, complaint)
 			}

@@ -18,6 +18,9 @@ type lineOrder struct {
 	terminator byte
 	maxRecord  int64
 	asColumn   bool // write lines as values in the format that --format names
+
+	random     *randomSource // nil unless a key is in random order
+	listMemory int64         // that the names from --files0-from hold
 }
 
 // keysOnly reports whether lines with equal keys are equal. Otherwise they are
@@ -59,7 +62,7 @@ func (o *lineOrder) stage(parts int) mr.Stage {
 }
 
 func newJob[V any](o *lineOrder, key codec.Key[[]byte], value codec.Value[V]) *mr.Job[[]byte, V] {
-	job := &mr.Job[[]byte, V]{Name: "sort", Key: key, Value: value, Setup: o.reserve, Frame: o.frame, Partitioner: mr.Range}
+	job := &mr.Job[[]byte, V]{Name: "sort", Key: key, Value: value, Setup: o.setup, Frame: o.frame, Partitioner: mr.Range}
 	if o.asColumn {
 		job.Columns = []string{"line"}
 	}
@@ -150,15 +153,29 @@ func (o *lineOrder) byKeysAndLine(parts int) mr.Stage {
 	return job.Stage()
 }
 
-// reserve makes room for the keys of the longest line. The engine has room for
-// one copy of it already.
-func (o *lineOrder) reserve(setup *mr.Setup) error {
+func (o *lineOrder) setup(setup *mr.Setup) error {
+	if o.random != nil {
+		seed, err := o.random.seed(setup.Context())
+		if err != nil {
+			return err
+		}
+		o.keys.SetSeed(seed)
+	}
+	if memory := o.listMemory + o.keyMemory(); memory > 0 {
+		return setup.Reserve(memory)
+	}
+	return nil
+}
+
+// keyMemory is for the keys of the longest line. The engine has room for one
+// copy of it already.
+func (o *lineOrder) keyMemory() int64 {
 	if o.keys == nil {
-		return nil
+		return 0
 	}
 	// The longest line grows with the memory, so more than this would never fit.
 	const mostCopies = 10
-	return setup.Reserve(min(o.keys.Copies()-1, mostCopies) * o.maxRecord)
+	return min(o.keys.Copies()-1, mostCopies) * o.maxRecord
 }
 
 func (o *lineOrder) frame(mr.File, []byte) (mr.Framing, error) {

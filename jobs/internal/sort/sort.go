@@ -27,8 +27,9 @@ du -h | mrbatch sort -h
 mrbatch sort --by country,age:num:desc users.csv`,
 		Help: `Gives the output of LC_ALL=C sort. A key is FIELD[.BYTE][OPTS][,FIELD[.BYTE][OPTS]],
 counted from 1, and runs to the end of the line unless it says where it ends.
-OPTS are letters from b, f, g, h, n, r and V, and replace those flags for that key.
+OPTS are letters from bdfghiMnRrV, and replace those flags for that key.
 Lines with equal keys are ordered by the whole line, unless -s or -u is given.
+The long options that GNU sort has can be shortened, as in --rev.
 
 -u compares keys, not lines: with -n, 192.0.2.9 and 192.0.2.4 are both 192.0, and
 only the first is kept.
@@ -39,6 +40,7 @@ values come last. Of GNU's options, -r, -s, -t and -u go with it.`,
 		FlagAliases: map[string]string{
 			"parallel": "workers", "buffer-size": "memory", "temporary-directory": "temp-dir", "batch-size": "merge-factor",
 		},
+		Rewrite: rewrite,
 		Define: func(flags *pflag.FlagSet) tool.Build {
 			lines.define(flags)
 			rows.define(flags)

@@ -16,6 +16,7 @@ import (
 type Keys struct {
 	keys      []key
 	separator int // a byte, or byBlanks
+	seed      Seed
 }
 
 // byBlanks starts a field at each blank that follows a non-blank.
@@ -55,10 +56,16 @@ func (k *Keys) Copies() (copies int64) {
 	var ofOneField int64 // keys of one field each share the line between them
 	for _, key := range k.keys {
 		size := int64(1)
-		if key.Version {
+		switch {
+		case key.Random:
+			size++
+		case key.Version:
 			size = 2 * versionGrowth
 		}
 		if key.FoldCase {
+			size++
+		}
+		if key.Dictionary || key.Printable {
 			size++
 		}
 		if key.start.field == key.end.field {
@@ -73,8 +80,8 @@ func (k *Keys) Copies() (copies int64) {
 // An Encoder holds the working space of one goroutine.
 type Encoder struct {
 	*Keys
-	folded, ordered []byte
-	floats          floatParser
+	filtered, folded, ordered []byte
+	floats                    floatParser
 }
 
 // NewEncoder returns an Encoder for these keys.
@@ -90,6 +97,14 @@ func (e *Encoder) Append(dst, line []byte) []byte {
 }
 
 func (e *Encoder) rewrite(text []byte, order *Ordering) []byte {
+	switch {
+	case order.Dictionary: // with -i too, a tab is kept
+		e.filtered = appendDictionary(e.filtered[:0], text)
+		text = e.filtered
+	case order.Printable:
+		e.filtered = appendPrintable(e.filtered[:0], text)
+		text = e.filtered
+	}
 	if order.FoldCase {
 		e.folded = appendUpper(e.folded[:0], text)
 		text = e.folded
@@ -102,6 +117,10 @@ func (e *Encoder) rewrite(text []byte, order *Ordering) []byte {
 		e.ordered = number.append(append(e.ordered[:0], number.magnitude()))
 	case order.General:
 		e.ordered = e.floats.append(e.ordered[:0], text)
+	case order.Month:
+		e.ordered = append(e.ordered[:0], monthRank(text))
+	case order.Random: // it overrules -V
+		e.ordered = appendRandom(e.ordered[:0], text, &e.seed)
 	case order.Version:
 		e.ordered = appendVersion(e.ordered[:0], text)
 	default:

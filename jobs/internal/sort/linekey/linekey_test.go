@@ -29,6 +29,10 @@ func TestOrders(t *testing.T) {
 			"1=+1e=1.00000000000000000001|1.000000000000000001|16=0X1P4|1e400|Infinity=1e4933",
 		"1V":        "|.|..|.~|..a|.1|.a|.b1|~|1|a~|a=a0|a0.zip|a.tar|a1=a01|a1.txt|a2|a10|ab|ab.gz|ab.tar.gz|ab.zip|ab1.gz|ab-1.gz|ab.1.gz|a-|v1.2.9|v1.2.10",
 		"1f":        "a=A|B|_",
+		"1d":        "=-|\tb| a|1|a=a-=-a=aé|b",
+		"1i":        "=\t| a|-a|a=\ta=a\x7f=aé",
+		"1di":       "|\tb|a=-a",
+		"1M":        "=ja=x|jan= JANUARY|Feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec",
 		"2,2":       "z=y|z  b|z a 9=y a 1|z b",
 		"2b,2":      "z a|z  b",
 		"1.2,1.3":   "z|za|zab=yabc",
@@ -52,7 +56,7 @@ func TestOrders(t *testing.T) {
 }
 
 func TestNoAllocationPerLine(t *testing.T) {
-	e := encoder(t, Options{Keys: []string{"1,1f", "2,2nr", "3,3g", "4,4g", "5,5h", "6V"}})
+	e := encoder(t, Options{Keys: []string{"1,1f", "2,2nr", "3,3g", "4,4g", "5,5h", "6V", "1dfR", "1i", "1M"}})
 	line := []byte("word -12.50 2.5e-8 1.25e-300 14K lib-1.2.tar.gz")
 	var key []byte
 	if allocs := testing.AllocsPerRun(100, func() { key = e.Append(key[:0], line) }); allocs != 0 {

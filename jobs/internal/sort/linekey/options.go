@@ -12,12 +12,16 @@ import (
 
 // An Ordering holds the options that apply to all keys, or to one.
 type Ordering struct {
-	FoldCase bool // f
-	General  bool // g
-	Human    bool // h
-	Numeric  bool // n
-	Reverse  bool // r
-	Version  bool // V
+	Dictionary bool // d
+	FoldCase   bool // f
+	General    bool // g
+	Human      bool // h
+	Printable  bool // i
+	Month      bool // M
+	Numeric    bool // n
+	Random     bool // R
+	Reverse    bool // r
+	Version    bool // V
 }
 
 // Options are the flags of GNU sort that shape keys.
@@ -63,14 +67,15 @@ func (o Options) Compile() (*Keys, error) {
 	return keys, nil
 }
 
+// check lets a key be one kind of number, or a month, or text. The options for text go together.
 func (o Ordering) check() error {
 	var chosen []string
-	for i, on := range []bool{o.General, o.Human, o.Numeric, o.Version} {
+	for i, on := range []bool{o.Dictionary, o.General, o.Human, o.Printable, o.Month, o.Numeric, o.Random, o.Version} {
 		if on {
-			chosen = append(chosen, "-"+"ghnV"[i:i+1])
+			chosen = append(chosen, "-"+"dghiMnRV"[i:i+1])
 		}
 	}
-	if len(chosen) > 1 {
+	if len(chosen) > 1 && (o.General || o.Human || o.Month || o.Numeric) {
 		return fmt.Errorf("%s cannot order the same key", strings.Join(chosen, " and "))
 	}
 	return nil
@@ -125,13 +130,13 @@ func parsePosition(text string, defaultOffset int, order *Ordering) (p position,
 		}
 	}
 	options := map[rune]*bool{
-		'b': &p.skipBlanks, 'f': &order.FoldCase, 'g': &order.General, 'h': &order.Human,
-		'n': &order.Numeric, 'r': &order.Reverse, 'V': &order.Version,
+		'b': &p.skipBlanks, 'd': &order.Dictionary, 'f': &order.FoldCase, 'g': &order.General, 'h': &order.Human,
+		'i': &order.Printable, 'M': &order.Month, 'n': &order.Numeric, 'R': &order.Random, 'r': &order.Reverse, 'V': &order.Version,
 	}
 	for _, letter := range text {
 		option := options[letter]
 		if option == nil {
-			return p, fmt.Errorf("the option %q is not supported: a key takes b, f, g, h, n, r and V", letter)
+			return p, fmt.Errorf("there is no option %q: a key takes b, d, f, g, h, i, M, n, R, r and V", letter)
 		}
 		*option = true
 	}

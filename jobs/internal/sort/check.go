@@ -18,6 +18,7 @@ const (
 	noCheck checkMode = iota
 	reportDisorder
 	quietCheck
+	bothChecks = reportDisorder | quietCheck // which is wrong usage
 )
 
 var errDisorder = errors.New("disorder")
@@ -28,19 +29,14 @@ func (m *checkMode) define(flags *pflag.FlagSet) {
 }
 
 func (m *checkMode) set(how string) error {
-	var mode checkMode
 	switch {
 	case how == "true" || startingWith(how, []string{"diagnose-first"}) != nil:
-		mode = reportDisorder
+		*m |= reportDisorder
 	case startingWith(how, []string{"quiet", "silent"}) != nil:
-		mode = quietCheck
+		*m |= quietCheck
 	default:
 		return errors.New("use --check or --check=quiet")
 	}
-	if *m != noCheck && *m != mode {
-		return errors.New("-c and -C cannot go together")
-	}
-	*m = mode
 	return nil
 }
 

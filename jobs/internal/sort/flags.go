@@ -77,6 +77,9 @@ func (f *lineFlags) build(cfg *mr.Config) ([]mr.Stage, error) {
 			return nil, tool.Usagef("GNU sort's %s is not supported%s", name, option.advice)
 		}
 	}
+	if f.check == bothChecks {
+		return nil, tool.Usagef("-c reports disorder and -C does not, so they cannot go together")
+	}
 	keys, err := f.keys.Compile()
 	if err != nil {
 		return nil, tool.Usagef("%w", err)

@@ -75,8 +75,8 @@ func findDisputes() []dispute {
 	return slices.DeleteFunc([]dispute{
 		{"h", "1Y\n1R\n1Q\n", regexp.MustCompile(`[RQrq]`)},
 		{"g", "-nan\nnan\n", regexp.MustCompile(`nan`)},
-		{"nh", "\x802\n1\n", regexp.MustCompile(`\x{fffd}`)}, // any byte that is not UTF-8
-		{"V", ".1\n.a\n", regexp.MustCompile(`\.[A-Za-z~]`)},
+		{"nh", "\x802\n1\n", regexp.MustCompile(`\x{fffd}`)},        // any byte that is not UTF-8
+		{"V", ".1\n.a\n", regexp.MustCompile(`\.[^ -~]*[A-Za-z~]`)}, // -i drops what is between
 	}, func(d dispute) bool {
 		got, _, _ := runGNU([]string{"-" + d.options[:1]}, d.sorted)
 		return got == d.sorted
@@ -127,7 +127,10 @@ func (m caseMaker) longOption(letter string) string {
 	if order, ok := strings.CutSuffix(name, "-sort"); ok && m.oneIn(2) {
 		return "--sort=" + order[:1+m.IntN(len(order))]
 	}
-	return "--" + name[:1+m.IntN(len(name))]
+	if short := name[:1+m.IntN(len(name))]; short != "version" { // an option of its own
+		name = short
+	}
+	return "--" + name
 }
 
 func (m caseMaker) key() []string {

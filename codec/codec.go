@@ -67,6 +67,16 @@ type Key[T any] interface {
 
 var errMalformed = errors.New("codec: the bytes were not written by this codec")
 
+// readAll is the error of a Decode whose reading stopped at end. The read
+// functions take an offset and return the one after the value, or -1 if the
+// bytes are malformed.
+func readAll(src []byte, end int) error {
+	if end != len(src) {
+		return errMalformed
+	}
+	return nil
+}
+
 // A direction is XORed with every byte of a prefix-free encoding. Inverting
 // the bytes reverses the order, since no encoding is a prefix of another.
 type direction byte

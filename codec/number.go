@@ -46,17 +46,29 @@ func (k intKey) Append(dst []byte, v int64) []byte {
 }
 
 func (k intKey) Decode(src []byte, _ *Scratch) (int64, error) {
-	if k.PartLen(src) != len(src) {
-		return 0, errMalformed
+	v, end := k.read(src, 0)
+	return v, readAll(src, end)
+}
+
+func (k intKey) read(src []byte, at int) (v int64, end int) {
+	if uint(at) >= uint(len(src)) {
+		return 0, -1
 	}
-	switch first := src[0] ^ byte(k.dir); {
+	switch first := int(src[at] ^ byte(k.dir)); {
 	case first > lastSmall:
-		return int64(readBigEndian(src[1:], k.dir)), nil
+		end = at + 1 + first - lastSmall
 	case first < firstSmallInt:
-		return ^int64(readBigEndian(src[1:], ^k.dir)), nil
+		v, end = -1, at+1+firstSmallInt-first
 	default:
-		return int64(first) - smallIntBias, nil
+		return int64(first - smallIntBias), at + 1
 	}
+	if end > len(src) {
+		return 0, -1
+	}
+	for _, c := range src[at+1 : end] {
+		v = v<<8 | int64(c^byte(k.dir))
+	}
+	return v, end
 }
 
 func (k intKey) PartLen(src []byte) int {
@@ -83,13 +95,26 @@ func (k uintKey) Append(dst []byte, v uint64) []byte {
 }
 
 func (k uintKey) Decode(src []byte, _ *Scratch) (uint64, error) {
-	if k.PartLen(src) != len(src) {
-		return 0, errMalformed
+	v, end := k.read(src, 0)
+	return v, readAll(src, end)
+}
+
+func (k uintKey) read(src []byte, at int) (v uint64, end int) {
+	if uint(at) >= uint(len(src)) {
+		return 0, -1
 	}
-	if len(src) > 1 {
-		src = src[1:]
+	first := int(src[at] ^ byte(k.dir))
+	if first <= lastSmall {
+		return uint64(first), at + 1
 	}
-	return readBigEndian(src, k.dir), nil
+	end = at + 1 + first - lastSmall
+	if end > len(src) {
+		return 0, -1
+	}
+	for _, c := range src[at+1 : end] {
+		v = v<<8 | uint64(c^byte(k.dir))
+	}
+	return v, end
 }
 
 func (k uintKey) PartLen(src []byte) int {
@@ -123,11 +148,15 @@ func (k floatKey) Decode(src []byte, _ *Scratch) (float64, error) {
 	if len(src) != 8 {
 		return 0, errMalformed
 	}
+	return k.read(src), nil
+}
+
+func (k floatKey) read(src []byte) float64 {
 	ordered := binary.BigEndian.Uint64(src) ^ k.dir.word()
 	if ordered&signBit != 0 {
-		return math.Float64frombits(ordered &^ signBit), nil
+		return math.Float64frombits(ordered &^ signBit)
 	}
-	return math.Float64frombits(^ordered), nil
+	return math.Float64frombits(^ordered)
 }
 
 func (k floatKey) PartLen(src []byte) int                             { return lenWithin(src, 8) }
@@ -154,11 +183,4 @@ func appendSized(dst []byte, first byte, v uint64, size int, dir direction) []by
 		dst = append(dst, byte(v>>(shift&63)))
 	}
 	return dst
-}
-
-func readBigEndian(src []byte, dir direction) (v uint64) {
-	for _, c := range src {
-		v = v<<8 | uint64(c^byte(dir))
-	}
-	return v
 }

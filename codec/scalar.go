@@ -42,10 +42,15 @@ func (k boolKey) Append(dst []byte, v bool) []byte {
 }
 
 func (k boolKey) Decode(src []byte, _ *Scratch) (bool, error) {
-	if len(src) != 1 || src[0]^byte(k.dir) > 1 {
-		return false, errMalformed
+	v, end := k.read(src, 0)
+	return v, readAll(src, end)
+}
+
+func (k boolKey) read(src []byte, at int) (v bool, end int) {
+	if at >= len(src) || src[at]^byte(k.dir) > 1 {
+		return false, -1
 	}
-	return src[0] != byte(k.dir), nil
+	return src[at] != byte(k.dir), at + 1
 }
 
 func (k boolKey) PartLen(src []byte) int                          { return lenWithin(src, 1) }
@@ -62,16 +67,17 @@ func (k timeKey) Append(dst []byte, v time.Time) []byte {
 }
 
 func (k timeKey) Decode(src []byte, _ *Scratch) (time.Time, error) {
-	end := intKey(k).PartLen(src)
-	if end < 0 {
-		return time.Time{}, errMalformed
+	v, end := k.read(src, 0)
+	return v, readAll(src, end)
+}
+
+func (k timeKey) read(src []byte, at int) (v time.Time, end int) {
+	seconds, end := intKey(k).read(src, at)
+	nanos, end := uintKey(k).read(src, end)
+	if end < 0 || nanos >= uint64(time.Second) {
+		return time.Time{}, -1
 	}
-	seconds, _ := intKey(k).Decode(src[:end], nil)
-	nanos, err := uintKey(k).Decode(src[end:], nil)
-	if err != nil || nanos >= uint64(time.Second) {
-		return time.Time{}, errMalformed
-	}
-	return time.Unix(seconds, int64(nanos)).UTC(), nil
+	return time.Unix(seconds, int64(nanos)).UTC(), end
 }
 
 func (k timeKey) PartLen(src []byte) int                               { return skipPart(uintKey(k), src, intKey(k).PartLen(src)) }

@@ -74,6 +74,18 @@ func (k bytesKey) DecodePart(src []byte, scratch *Scratch) ([]byte, error) {
 	}
 }
 
+func (k bytesKey) readPart(src []byte, at int, scratch *Scratch) (text []byte, end int) {
+	n := k.PartLen(src[at:])
+	if n < 0 {
+		return nil, -1
+	}
+	text, err := k.DecodePart(src[at:at+n], scratch)
+	if err != nil {
+		return nil, -1
+	}
+	return text, at + n
+}
+
 func (k bytesKey) PartLen(src []byte) int {
 	end := bytes.IndexByte(src, terminator^byte(k.dir))
 	if end < 0 {

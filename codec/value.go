@@ -51,6 +51,22 @@ func (uvarint) valueLen(src []byte) int {
 	return -1
 }
 
+// readUvarint is [binary.Uvarint] at an offset, which saves cutting src.
+func readUvarint(src []byte, at int) (v uint64, end int) {
+	for shift := 0; uint(at) < uint(len(src)); shift += 7 {
+		c := src[at]
+		at++
+		if shift == 63 && c > 1 {
+			break
+		}
+		v |= uint64(c&0x7f) << (shift & 63)
+		if c < 0x80 {
+			return v, at
+		}
+	}
+	return 0, -1
+}
+
 type floatBits struct{}
 
 func (floatBits) valueLen(src []byte) int { return lenWithin(src, 8) }

@@ -96,7 +96,7 @@ func growthCommand() *cobra.Command {
 			large := job(w.name, "sort", input{name: "large.txt", kind: w.inputs[0].kind, bytes: 10 * b.size})
 			for _, memory := range b.caps {
 				sides := append(b.mrbatch("the size", contest.Baseline, w, memory), b.mrbatch("ten times", contest.Subject, large, memory)...)
-				c := contest.Contest{Name: at(w.name, memory) + ", growth", Sides: sides, Goal: contest.Goal{CPU: 13}}
+				c := contest.Contest{Name: at(w.name, memory) + ", growth", Sides: sides, Goal: contest.Goal{CPU: true}}
 				if err := b.hold(c, slices.Concat(large.inputs, w.inputs)); err != nil {
 					return err
 				}

@@ -27,16 +27,15 @@ const outputFormatMemory = 2 << 20
 
 // destination is where a run's rows go: standard output, a file or a directory.
 type destination struct {
-	run     *run
-	name    string
-	single  io.Writer
-	dir     PendingDir
-	commit  func() error
-	codec   compress.Codec
-	header  func() *rowHeader
-	width   atomic.Int64 // of the first row, to name unnamed columns
-	helpers sync.Mutex   // the plan has room for one file's
-	bare    bool         // the header is left to the coordinator of a job on a cluster
+	run    *run
+	name   string
+	single io.Writer
+	dir    PendingDir
+	commit func() error
+	codec  compress.Codec
+	header func() *rowHeader
+	width  atomic.Int64 // of the first row, to name unnamed columns
+	bare   bool         // the header is left to the coordinator of a job on a cluster
 }
 
 // openDestination claims the output at once, so that a bad one fails before the work.
@@ -60,8 +59,6 @@ func (r *run) openDestination() (*destination, error) {
 		}
 		d.name, d.single, d.commit, d.codec = cfg.Output, file.PendingFile, file.commit, file.codec
 		r.demands.encoder += d.codec.WriterMemory()
-		_, local := file.PendingFile.(stagedOutput)
-		r.demands.plainOutput = local && d.codec == compress.None && cfg.OutputFormat == nil
 	case cfg.OutputDir != "":
 		d.name = cfg.OutputDir
 		system, err := r.fileSystem(d.name)
@@ -73,8 +70,6 @@ func (r *run) openDestination() (*destination, error) {
 		}
 		r.onShutDown(d.dir.Abort)
 		d.commit = d.commitDir
-		_, local := d.dir.(*localDir)
-		r.demands.plainOutput = local && cfg.OutputFormat == nil
 	}
 	return d, nil
 }
@@ -195,7 +190,6 @@ func (p *partFile) open() error {
 		}
 		p.wrap(file)
 	}
-	r.uncacheOutput(p.w)
 	if d.codec != compress.None {
 		p.wrap(d.codec.NewWriter(p.w, r.plan.lanes))
 	}
@@ -233,22 +227,6 @@ func (p *partFile) count(bytes int) {
 		s.OutputBytes += int64(bytes)
 		s.PartBytes[p.index] += int64(bytes)
 	})
-}
-
-// WritePages implements [ordered.PageWriter].
-func (p *partFile) WritePages(pages [][]byte, idle int) (int, error) {
-	d := p.dest
-	file, ok := p.w.(stagedOutput)
-	if !ok || idle == 0 || !d.helpers.TryLock() {
-		_, err := p.Write(pages[0])
-		return 1, err
-	}
-	defer d.helpers.Unlock()
-	n, err := file.staged().WritePages(pages, min(idle, d.run.plan.helpers))
-	for _, page := range pages[:n] {
-		p.count(len(page))
-	}
-	return n, writeError(d.name, err)
 }
 
 func (p *partFile) Write(data []byte) (int, error) {

@@ -218,7 +218,6 @@ func (in *Input) perform(task func(*Input) error) (err error) {
 	}
 	if isSplit {
 		in.run.meter.inputBytes.Add(in.end - in.start)
-		in.uncacheBehind()
 	}
 	if err := in.flushRejects(); err != nil {
 		return err

@@ -119,17 +119,13 @@ type device struct{ *disk.File }
 func (d device) Commit() error { return d.Close() }
 func (d device) Abort()        { d.Close() }
 
-// A stagedOutput is a local file of the run's own, which it may fill in any order.
-type stagedOutput interface{ staged() *disk.File }
-
 type stagedFile struct {
 	*disk.File
 	staging *disk.Staging
 	sync    bool
 }
 
-func (f stagedFile) staged() *disk.File { return f.File }
-func (f stagedFile) Close() error       { return f.staging.Finish(f.File, f.sync) }
+func (f stagedFile) Close() error { return f.staging.Finish(f.File, f.sync) }
 
 type localFile struct {
 	stagedFile

@@ -238,7 +238,6 @@ func (r *run) reduceToOutput(sorter *sortmerge.Sorter, out *destination) error {
 	defer pool.Close()
 	slices := sliceQueue{merge: merge, pool: pool, out: out}
 	return r.parallel(r.workers[:merge.Workers()], index, PhaseReduce, func(w *worker) error {
-		defer pool.Leave()
 		for {
 			slice, turn, closePart, err := slices.next(w.index)
 			if slice == nil {

@@ -28,7 +28,6 @@ type Plan struct {
 	merging    int64 // and while it merges
 	pool       int64 // for output that waits its turn
 	lanes      int   // that compress the output
-	helpers    int   // that write it when workers would wait for that
 }
 
 const (
@@ -54,8 +53,6 @@ type demands struct {
 	decoder   int64 // the decompressors
 	encoder   int64 // one lane of the output's compressor
 	input     int64 // bytes in regular files
-
-	plainOutput bool // rows go to local files as they are
 }
 
 // plan uses as many of the wanted workers as fit.
@@ -137,10 +134,6 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	if workers > 1 {
 		p.pool = min(max(free/3, 0), n*32<<20)
 	}
-	if d.plainOutput {
-		p.helpers = int(min(p.pool/3/disk.Window, n-1))
-		p.pool -= int64(p.helpers) * disk.Window
-	}
 	p.SplitSize = cmp.Or(d.cfg.SplitSize, first.splitSize, min(max(d.input/(16*n), 256<<10), 4<<20))
 	if first.mapOnly != nil {
 		if d.cfg.SplitSize == 0 && first.splitSize == 0 && workers > 1 {
@@ -154,7 +147,7 @@ func (d demands) divide(memory int64, workers int) (Plan, bool) {
 	if d.cfg.Rejects != "" {
 		free -= rejectsPool
 	}
-	p.sorting, p.merging = free, free-p.pool-int64(p.helpers)*disk.Window
+	p.sorting, p.merging = free, free-p.pool
 	if len(d.stages) > 1 {
 		p.sorting, p.merging = free/2, free/2
 	}

@@ -26,8 +26,8 @@ const (
 // The Stats are filled in even when it fails.
 //
 // Once ctx is cancelled or anything fails, Run removes what it wrote and
-// returns within half a second. A goroutine that is still blocked then, say on
-// Stdin, frees the run's memory when it wakes. Only a commit under way is waited
+// returns. It waits 0.4 s for its goroutines; one that is still blocked then, say
+// on Stdin, frees the run's memory when it wakes. Only a commit under way is waited
 // for, as an error must mean that the earlier output is still there.
 func Run(ctx context.Context, cfg Config, stages ...Stage) (Stats, error) {
 	if err := cfg.validate(stages); err != nil {

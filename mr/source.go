@@ -18,7 +18,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/mrbatch/mrbatch/internal/compress"
-	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // source is an open input file. It is read in one of three ways: plain text
@@ -30,7 +29,6 @@ type source struct {
 	skippedLines int64
 	memory       int64 // that a reader of it holds
 
-	local     *disk.File  // nil for any other file system
 	raw       io.ReaderAt // with format, or plain from dataStart on
 	dataStart int64
 	format    InputFormat
@@ -160,11 +158,7 @@ func (d *dealer) openRaw(s *source) (io.Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.local, _ = f.(*disk.File)
-		s.closers = append(s.closers, func() {
-			r.uncacheInput(s, 0, s.Size)
-			f.Close()
-		})
+		s.closers = append(s.closers, func() { f.Close() })
 		stream, s.raw = f, f
 	}
 	switch raw := s.raw; s.Size {

@@ -46,7 +46,9 @@ func Create(ctx context.Context, opts Options) (*File, error) {
 }
 
 // Close gives back the space of all the file's runs.
-func (f *File) Close() { f.disk.Discard() }
+func (f *File) Close() {
+	_ = f.disk.Close() // nothing in it is needed any more, so nothing can be lost
+}
 
 func (f *File) describe(err error) error {
 	if disk.IsFull(err) {

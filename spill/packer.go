@@ -1,31 +1,22 @@
 package spill
 
-import (
-	"time"
-
-	"github.com/klauspost/compress/s2"
-)
+import "github.com/klauspost/compress/s2"
 
 const (
 	// packSlack is how far past their ends packNeighbours reads and writes.
 	packSlack = 128
 	// blocksPerTrial go by before the ways of packing are compared again.
 	blocksPerTrial = 64
-
-	// slowWrite is the time for a byte beyond which searching saves more than it costs.
-	slowWrite = 5 * time.Nanosecond
-	// A busy machine stalls a write now and then, so it takes several to reach leastDelay.
-	longestStall, leastDelay, mostDelay = 100 * time.Millisecond, 300 * time.Millisecond, 500 * time.Millisecond
 )
 
 // packer compresses each block in the way that last did best. Searching for
 // matches takes several times as long as comparing neighbours, so it is chosen
-// only where it halves the size, where nothing else helps, or for a slow disk.
+// only where it halves the size or nothing else helps. The choice depends on
+// the blocks alone, so the same records always pack to the same bytes.
 type packer struct {
-	method  func(dst, block []byte) []byte // nil leaves blocks raw
-	left    int                            // bytes until the next trial
-	delayed time.Duration                  // by recent writes, beyond slowWrite
-	packed  []byte
+	method func(dst, block []byte) []byte // nil leaves blocks raw
+	left   int                            // bytes until the next trial
+	packed []byte
 }
 
 func newPacker(blockSize int) packer {
@@ -51,7 +42,7 @@ func worthKeeping(size int, block []byte) bool { return size < len(block)-len(bl
 func (p *packer) choose(block []byte) {
 	compared, searched := len(packNeighbours(p.packed, block)), len(s2.EncodeSnappy(p.packed, block))
 	switch {
-	case worthKeeping(compared, block) && compared <= 2*searched && p.delayed < leastDelay:
+	case worthKeeping(compared, block) && compared <= 2*searched:
 		p.method = packNeighbours
 	case worthKeeping(searched, block):
 		p.method = s2.EncodeSnappy
@@ -60,9 +51,4 @@ func (p *packer) choose(block []byte) {
 	}
 	// A short block, such as a run's last, says little about the next ones.
 	p.left = blocksPerTrial * len(block)
-}
-
-// wrote learns how the disk is keeping up.
-func (p *packer) wrote(bytes int, took time.Duration) {
-	p.delayed = min(max(p.delayed+min(took-time.Duration(bytes)*slowWrite, longestStall), 0), mostDelay)
 }

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/golang/snappy"
 	"github.com/klauspost/compress/s2"
@@ -73,27 +72,19 @@ func TestPackerChooses(t *testing.T) {
 	})
 	repeating := fillBlock(blockSize, func() (_, _ []byte) { return noise(4), phrases[random.IntN(len(phrases))] })
 	patternless := fillBlock(blockSize, func() (_, _ []byte) { return noise(10), noise(90) })
-	fast, slow := slices.Repeat([]time.Duration{time.Millisecond}, 100), slices.Repeat([]time.Duration{10 * time.Millisecond}, 1000)
 
 	for _, c := range []struct {
-		name   string
-		block  []byte
-		writes []time.Duration
-		want   func(dst, block []byte) []byte
+		name  string
+		block []byte
+		want  func(dst, block []byte) []byte
 	}{
-		{"like neighbours", alike, fast, packNeighbours},
-		{"like neighbours, after a stall", alike, []time.Duration{time.Minute}, packNeighbours},
-		{"like neighbours, on a slow disk", alike, slow, s2.EncodeSnappy},
-		{"like neighbours, on a disk that has caught up", alike, slices.Concat(slow, fast), packNeighbours},
-		{"repeats far apart", repeating, fast, s2.EncodeSnappy},
-		{"no pattern", patternless, slow, func(_, _ []byte) []byte { return nil }},
+		{"like neighbours", alike, packNeighbours},
+		{"repeats far apart", repeating, s2.EncodeSnappy},
+		{"no pattern", patternless, func(_, _ []byte) []byte { return nil }},
 	} {
 		for _, before := range [][]byte{alike, repeating, patternless} {
 			p := newPacker(blockSize)
 			p.pack(before)
-			for _, took := range c.writes {
-				p.wrote(1e6, took)
-			}
 			for range blocksPerTrial + 1 {
 				p.pack(c.block)
 			}

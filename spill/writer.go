@@ -3,7 +3,6 @@ package spill
 import (
 	"encoding/binary"
 	"math"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -188,11 +187,9 @@ func (f *File) flush() {
 
 func (f *File) write(data []byte) {
 	if f.err == nil && len(data) > 0 {
-		start := time.Now()
 		if _, err := f.disk.Write(data); err != nil {
 			f.err = f.describe(err)
 		}
-		f.packer.wrote(len(data), time.Since(start))
 	}
 	f.written += int64(len(data))
 }

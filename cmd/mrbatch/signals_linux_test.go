@@ -227,22 +227,3 @@ func TestInterruptsAtRandomMoments(t *testing.T) {
 		}
 	}
 }
-
-// Whoever closes a large deleted file last waits for the kernel to free it.
-func TestAStoppedRunLeavesFreeingLargeFilesToAnHeir(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	s.write("bin/cat", []byte("#!/bin/sh\nread -r _\nls -l /proc/$$/fd/ > held.part\nmv held.part held\n"))
-	c := s.shell(`chmod +x bin/cat; PATH=$PWD/bin:$PATH exec "$M" sort -S 64MiB --spill-codec none -o out`)
-	c.Stdin = endless(s.generate("records", 1_000_000))
-	s.must(c.Start())
-	c.await("large spills", func() bool { written, _ := c.spills(); return written > 130<<20 })
-	s.must(c.Process.Signal(syscall.SIGINT))
-	if status := c.status(); status != 130 {
-		t.Fatalf("status %d: %s", status, &c.stderr)
-	}
-	c.await("the heir's end", func() bool { _, err := os.Stat(s.path("held")); return err == nil })
-	if held := string(s.read("held")); !strings.Contains(held, s.path("tmp")+"/") || !strings.Contains(held, "/new (deleted)") {
-		t.Errorf("the heir held:\n%s", held)
-	}
-}

@@ -6,8 +6,6 @@ import (
 	"os/signal"
 	"syscall"
 	"time"
-
-	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // repeatAfter is how long further signals count as the first. timeout(1), for
@@ -37,7 +35,7 @@ func watchSignals() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
 		stop := &signalError{(<-stops).(syscall.Signal)}
-		go disk.HandOver(func() { cancel(stop) })
+		cancel(stop)
 		first := time.Now()
 		for range stops {
 			if time.Since(first) > repeatAfter {

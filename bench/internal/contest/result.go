@@ -14,7 +14,7 @@ import (
 type Goal struct {
 	Faster float64       `json:",omitempty"` // at least this many times as fast as the baseline
 	Slower float64       `json:",omitempty"` // at most this many times the baseline's time
-	CPU    float64       `json:",omitempty"` // at most this many times the baseline's CPU time
+	CPU    bool          // the ratios are of CPU time
 	Within time.Duration `json:",omitempty"`
 }
 
@@ -105,7 +105,7 @@ func (r Result) speedup(side Score) float64 {
 	if !ok || !side.counts() {
 		return 0
 	}
-	if r.Goal.CPU > 0 {
+	if r.Goal.CPU {
 		return float64(best.typical().CPU) / float64(side.typical().CPU)
 	}
 	return float64(best.typical().Wall) / float64(side.typical().Wall)

@@ -68,7 +68,7 @@ func (r Result) ratio(side Score) string {
 		return ""
 	case r.Goal.Faster > 0:
 		return fmt.Sprintf("%.2f× speed", speedup)
-	case r.Goal.CPU > 0:
+	case r.Goal.CPU:
 		return fmt.Sprintf("%.2f× CPU", 1/speedup)
 	default:
 		return fmt.Sprintf("%.2f× time", 1/speedup)
@@ -83,9 +83,8 @@ func (r Result) target(side Score) string {
 		return fmt.Sprintf("≤ %s: %s", seconds(goal.Within), verdict[side.typical().Wall <= goal.Within])
 	case speedup > 0 && goal.Faster > 0:
 		return fmt.Sprintf("≥ %g×: %s", goal.Faster, verdict[speedup >= goal.Faster])
-	case speedup > 0 && goal.Slower+goal.CPU > 0:
-		most := goal.Slower + goal.CPU
-		return fmt.Sprintf("≤ %g×: %s", most, verdict[1/speedup <= most])
+	case speedup > 0 && goal.Slower > 0:
+		return fmt.Sprintf("≤ %.3g×: %s", goal.Slower, verdict[1/speedup <= goal.Slower])
 	}
 	return ""
 }

@@ -4,8 +4,7 @@
 // through. The others fill pages from a bounded [Pool], and wait when it is
 // empty. A finished turn leaves its pages in the queue, so that its worker can
 // go on; whoever finishes the oldest turn writes them out. The oldest turn
-// needs no page, so something can always proceed. When turns wait because the
-// writer is behind, a [PageWriter] may use their processors to catch up.
+// needs no page, so something can always proceed.
 package ordered
 
 import (
@@ -20,8 +19,6 @@ const (
 	pageSize = 256 << 10
 	// maxQueued bounds the finished turns behind a slow one.
 	maxQueued = 256
-	// pagesToResume keep a turn busy for longer than it takes to write a few.
-	pagesToResume = 4
 )
 
 // Pool is the memory of any number of lanes. Cancelling its context ends all waiting.
@@ -33,8 +30,6 @@ type Pool struct {
 	memory  []byte
 	unused  []byte   // never touched, so not resident
 	free    [][]byte // the last freed is the warmest
-
-	waiting, left int // goroutines
 }
 
 // NewPool makes a pool of size bytes, which may be none.
@@ -74,37 +69,17 @@ func (p *Pool) take() (page []byte) {
 func (p *Pool) await(ready func() bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.waiting++ // which others see only during Wait
 	for p.ctx.Err() == nil && !ready() {
 		p.changed.Wait()
 	}
-	p.waiting--
 	return context.Cause(p.ctx)
 }
 
-// Leave says that a goroutine will take no more turns, so its processor is idle.
-func (p *Pool) Leave() {
+func (p *Pool) release(page []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.left++
-}
-
-// release frees pages, and returns how many processors are idle after that.
-func (p *Pool) release(pages [][]byte) (idle int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, page := range pages {
-		p.free = append(p.free, page[:0])
-	}
+	p.free = append(p.free, page[:0])
 	p.changed.Broadcast()
-	return p.left + max(p.waiting-len(p.free)/pagesToResume, 0)
-}
-
-// A PageWriter is a writer that can write several pages at once.
-type PageWriter interface {
-	// WritePages writes one or more of the leading pages, and returns how many.
-	// It may keep as many more processors busy as are idle.
-	WritePages(pages [][]byte, idle int) (int, error)
 }
 
 // Lane orders the turns on one writer.
@@ -174,25 +149,16 @@ func (t *Turn) makeRoom() bool {
 
 func (t *Turn) flush() error {
 	pool := t.lane.pool
-	for idle := 0; len(t.pages) > 0; {
+	for ; len(t.pages) > 0; t.pages = t.pages[1:] {
 		if err := context.Cause(pool.ctx); err != nil {
 			return err
 		}
-		n, err := t.lane.write(t.pages, idle)
-		if err != nil {
+		if _, err := t.lane.w.Write(t.pages[0]); err != nil {
 			return err
 		}
-		idle, t.pages = pool.release(t.pages[:n]), t.pages[n:]
+		pool.release(t.pages[0])
 	}
 	return nil
-}
-
-func (l *Lane) write(pages [][]byte, idle int) (int, error) {
-	if w, ok := l.w.(PageWriter); ok {
-		return w.WritePages(pages, idle)
-	}
-	_, err := l.w.Write(pages[0])
-	return 1, err
 }
 
 // Wait blocks until every earlier turn has retired.
@@ -210,7 +176,6 @@ func (t *Turn) Done(retire func() error) error {
 		return t.done
 	})
 	for drain && err == nil {
-		t = lane.gather()
 		if err = t.flush(); err == nil && t.retire != nil {
 			err = t.retire()
 		}
@@ -220,18 +185,6 @@ func (t *Turn) Done(retire func() error) error {
 		}
 	}
 	return err
-}
-
-// gather gives the head's pages to the finished turns behind it, as far as none
-// has to retire in between, and returns the head after that.
-func (l *Lane) gather() *Turn {
-	l.pool.mu.Lock()
-	defer l.pool.mu.Unlock()
-	for len(l.queue) > 1 && l.queue[0].retire == nil && l.queue[1].done {
-		l.queue[1].pages = append(l.queue[0].pages, l.queue[1].pages...)
-		l.queue[0], l.queue = nil, l.queue[1:]
-	}
-	return l.queue[0]
 }
 
 // pop removes the head, and returns the new one if that is finished too.

@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"sync"
 	"testing"
-	"testing/synctest"
-	"time"
 )
 
 func TestTurnsWriteInOrderWithAnyPool(t *testing.T) {
@@ -42,53 +40,6 @@ func TestTurnsWriteInOrderWithAnyPool(t *testing.T) {
 			t.Errorf("with a pool of %d, the bytes are out of order", size)
 		}
 	}
-}
-
-// slowPages writes nothing until all other goroutines are stuck.
-type slowPages struct {
-	bytes.Buffer
-	mostIdle, mostPages int
-}
-
-func (w *slowPages) WritePages(pages [][]byte, idle int) (int, error) {
-	time.Sleep(time.Second)
-	n := min(len(pages), 1+idle)
-	w.mostIdle, w.mostPages = max(w.mostIdle, idle), max(w.mostPages, len(pages))
-	w.Write(bytes.Join(pages[:n], nil))
-	return n, nil
-}
-
-func TestAWriterThatIsBehindIsOfferedTheIdle(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		const workers, turns = 8, 100
-		pool, _ := NewPool(t.Context(), 16*pageSize)
-		defer pool.Close()
-		var got slowPages
-		var want []byte
-		var group sync.WaitGroup
-		lane, slots := pool.NewLane(&got), make(chan struct{}, workers)
-		for i := range turns {
-			data := bytes.Repeat([]byte{byte(i)}, pageSize)
-			want = append(want, data...)
-			slots <- struct{}{}
-			turn := lane.Next()
-			group.Go(func() {
-				defer func() { <-slots }()
-				time.Sleep(time.Duration(turns - i)) // so that the oldest is the slowest
-				_, err := turn.Write(data)
-				if err := errors.Join(err, turn.Done(nil)); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		group.Wait()
-		if !bytes.Equal(got.Bytes(), want) {
-			t.Error("the bytes are out of order")
-		}
-		if got.mostIdle != workers-1 || got.mostPages < workers {
-			t.Errorf("the writer was offered up to %d processors and %d pages", got.mostIdle, got.mostPages)
-		}
-	})
 }
 
 func TestCancellingEndsAWait(t *testing.T) {

@@ -5,7 +5,6 @@
 package disk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -47,10 +46,9 @@ func hookOf(ctx context.Context) Hook {
 // File is an open file. Its errors are bare causes: the caller knows the name
 // that means something to the user.
 type File struct {
-	os     *os.File
-	name   string
-	hook   Hook
-	behind follower
+	os   *os.File
+	name string
+	hook Hook
 }
 
 // Open opens a file or pipe for reading.
@@ -58,14 +56,9 @@ func Open(ctx context.Context, name string) (*File, error) {
 	return open(hookOf(ctx), OpOpen, name, func() (*os.File, error) { return os.Open(name) })
 }
 
-// Temp creates a file in dir that disappears with its descriptor. It must be
-// closed with [File.Discard].
+// Temp creates a file in dir that disappears with its descriptor.
 func Temp(ctx context.Context, dir string) (*File, error) {
-	f, err := open(hookOf(ctx), OpCreate, dir, func() (*os.File, error) { return createNameless(dir) })
-	if err == nil {
-		setDoomed(doomed.files, f.os, true)
-	}
-	return f, err
+	return open(hookOf(ctx), OpCreate, dir, func() (*os.File, error) { return createNameless(dir) })
 }
 
 func open(hook Hook, op Op, name string, do func() (*os.File, error)) (*File, error) {
@@ -113,7 +106,6 @@ func (f *File) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	n, err := f.os.Write(p)
-	f.behind.wrote(f.os, int64(n))
 	return n, Cause(err)
 }
 
@@ -131,25 +123,12 @@ func (f *File) Sync() error {
 	if err := f.hook(OpSync, f.name, nil); err != nil {
 		return err
 	}
-	if err := f.behind.stop(); err != nil {
-		return err
-	}
-	info, err := f.os.Stat()
-	if err != nil {
-		return Cause(err)
-	}
-	// A process cannot end while fsync writes gigabytes, so the bulk goes in steps.
-	for at := int64(0); at+cacheStep < info.Size(); at += cacheStep {
-		if err := settle(f.os, at); err != nil {
-			return err
-		}
-	}
 	return Cause(f.os.Sync())
 }
 
 // Close releases the descriptor, even when it reports an error.
 func (f *File) Close() error {
-	if err := cmp.Or(f.behind.stop(), f.os.Close()); err != nil {
+	if err := f.os.Close(); err != nil {
 		return Cause(err)
 	}
 	return f.hook(OpClose, f.name, nil)

@@ -42,7 +42,6 @@ func Stage(ctx context.Context, target string) (*Staging, error) {
 	if s.lock, err = lockDir(s.dir); err != nil {
 		return nil, Cause(err)
 	}
-	setDoomed(doomed.dirs, s.dir, true)
 	s.restoreOld()
 	if err := errors.Join(os.RemoveAll(s.fresh()), os.RemoveAll(s.old())); err != nil {
 		s.Remove()
@@ -161,10 +160,6 @@ func (s *Staging) Remove() {
 	for f := range s.opened {
 		f.os.Close()
 	}
-	for f := range s.opened {
-		_ = f.behind.stop() // on NFS, a descriptor still in use would keep the directory
-	}
-	setDoomed(doomed.dirs, s.dir, false)
 	removeLocked(s.dir, s.lock)
 	s.lock = nil
 }

@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"errors"
 	"os"
 	"slices"
 
@@ -13,27 +12,6 @@ func createNameless(dir string) (*os.File, error) {
 		return f, nil
 	}
 	return createUnlinked(dir) // NFS, among others, lacks O_TMPFILE
-}
-
-// settle waits until the step at offset has gone to the disk, where it can.
-func settle(f *os.File, offset int64) error {
-	failed := os.ErrClosed
-	withDescriptor(f, func(fd int) bool {
-		// The disk always has the next step to go on with.
-		if failed = unix.SyncFileRange(fd, offset, 2*cacheStep, unix.SYNC_FILE_RANGE_WRITE); failed == nil {
-			failed = unix.SyncFileRange(fd, offset, cacheStep, unix.SYNC_FILE_RANGE_WAIT_AFTER)
-		}
-		return failed == nil
-	})
-	if errors.Is(failed, errors.ErrUnsupported) || errors.Is(failed, unix.EPERM) {
-		return nil
-	}
-	return failed
-}
-
-// uncache frees the pages of a stretch that are also on the disk.
-func uncache(f *os.File, offset, length int64) {
-	withDescriptor(f, func(fd int) bool { return unix.Fadvise(fd, offset, length, unix.FADV_DONTNEED) == nil })
 }
 
 func punch(f *os.File, offset, length int64) {

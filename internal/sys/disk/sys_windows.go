@@ -44,3 +44,6 @@ func IsFull(err error) bool {
 
 // MaxOpenFiles is the number of descriptors that the process may hold.
 func MaxOpenFiles() int { return math.MaxInt32 }
+
+// WidenPipe does nothing on this system.
+func WidenPipe(*os.File) {}

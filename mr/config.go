@@ -1,10 +1,10 @@
 package mr
 
 import (
-	"fmt"
 	"io"
 	"io/fs"
 
+	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -113,45 +113,20 @@ const (
 	Excel
 )
 
-func configErrorf(format string, args ...any) error {
-	return &ConfigError{fmt.Sprintf(format, args...)}
-}
-
-func (c *Config) validate(stages []Stage) error {
+func (c *Config) validate() error {
 	switch {
 	case min(c.Memory, c.SortBuffer, c.SplitSize, c.MaxRecord, int64(c.Workers), int64(c.Reducers)) < 0:
-		return configErrorf("sizes and counts cannot be negative")
+		return control.ConfigErrorf("sizes and counts cannot be negative")
 	case c.MergeFactor < 0 || c.MergeFactor == 1:
-		return configErrorf("--merge-factor must be at least 2")
+		return control.ConfigErrorf("--merge-factor must be at least 2")
 	case c.Reducers > sortmerge.MaxParts:
-		return configErrorf("--reducers can be at most %d", sortmerge.MaxParts)
+		return control.ConfigErrorf("--reducers can be at most %d", sortmerge.MaxParts)
 	case c.Output != "" && c.OutputDir != "":
-		return configErrorf("the output is either a file (-o) or a directory (-O), not both")
+		return control.ConfigErrorf("the output is either a file (-o) or a directory (-O), not both")
 	case c.Reducers > 1 && c.OutputDir == "":
-		return configErrorf("--reducers %d writes part files, which need a directory (-O)", c.Reducers)
+		return control.ConfigErrorf("--reducers %d writes part files, which need a directory (-O)", c.Reducers)
 	case c.Output == "" && c.OutputDir == "" && c.Stdout == nil:
-		return configErrorf("one of Output, OutputDir and Stdout must be set")
-	case len(stages) == 0:
-		return configErrorf("there is no stage to run")
-	}
-	for i, s := range stages {
-		switch {
-		case s.header == nil:
-			return configErrorf("stage %d was not made from a job", i+1)
-		case s.invalid != "":
-			return configErrorf("stage %d %s", i+1, s.invalid)
-		case s.hasMap != (i == 0):
-			return configErrorf("the first stage, and only that, must have a Map")
-		case s.mapOnly != nil && len(stages) > 1:
-			return configErrorf("a map-only job cannot be chained")
-		case s.mapOnly != nil && c.Reducers > 1:
-			return configErrorf("this job keeps the input's order and has no reducers, so --reducers does not apply")
-		case s.customPartition && s.limit > 0:
-			return configErrorf("stage %d has both a Limit and a Partition function", i+1)
-		}
-	}
-	if stages[len(stages)-1].customPartition && c.Partitioner != 0 {
-		return configErrorf("this job chooses its parts itself, so --partitioner does not apply")
+		return control.ConfigErrorf("one of Output, OutputDir and Stdout must be set")
 	}
 	return nil
 }

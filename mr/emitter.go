@@ -5,16 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
-
-// collector is an Emitter without its types. A worker has one for each stage.
-type collector interface {
-	beginTask(index int)
-	runMap(in *Input) error
-	// endTask returns the number of records that the task emitted.
-	endTask() int64
-}
 
 // Emitter takes the keys and values of one task. It is not safe for concurrent use.
 type Emitter[K, V any] struct {
@@ -26,16 +19,16 @@ type Emitter[K, V any] struct {
 	noValue    bool
 	key, value []byte
 
-	job   *Job[K, V]
-	run   *run
-	parts int
-	rank  int
-	_     [64]byte // keeps the next emitter off this one's cache lines
+	job     *Job[K, V]
+	control *control.Control
+	parts   int
+	rank    int
+	_       [64]byte // keeps the next emitter off this one's cache lines
 }
 
-func newEmitter[K, V any](job *Job[K, V], r *run, w *sortmerge.Writer, parts int) *Emitter[K, V] {
+func newEmitter[K, V any](job *Job[K, V], ctl *control.Control, w *sortmerge.Writer, parts int) *Emitter[K, V] {
 	e := &Emitter[K, V]{
-		job: job, run: r, writer: w, parts: parts, key: shortScratch(nil), value: shortScratch(nil),
+		job: job, control: ctl, writer: w, parts: parts, key: shortScratch(nil), value: shortScratch(nil),
 		bytesKey:   sameCodec[K, []byte](job.Key, codec.Bytes) && job.Partition == nil,
 		bytesValue: sameCodec[V, []byte](job.Value, codec.Bytes),
 		noValue:    sameCodec(job.Value, codec.None),
@@ -83,17 +76,22 @@ func keepIfGrown(scratch *[]byte, used []byte) {
 func (e *Emitter[K, V]) partitionedKey(key K, value V) []byte {
 	part := e.job.Partition(key, value, e.parts)
 	if part < 0 || part >= e.parts {
-		e.run.fail(fmt.Errorf("the partitioner chose part %d for the key %s, but the parts are 0 to %d", part, showKey(key), e.parts-1))
+		e.control.Fail(fmt.Errorf("the partitioner chose part %d for the key %s, but the parts are 0 to %d", part, control.ShowKey(key), e.parts-1))
 		part = 0
 	}
 	e.key = e.job.Key.Append(sortmerge.AppendPart(e.key[:0], part), key)
 	return e.key
 }
 
-func (e *Emitter[K, V]) beginTask(index int)    { e.rank = index; e.writer.SetRank(index) }
-func (e *Emitter[K, V]) runMap(in *Input) error { return e.job.Map(in, e) }
+// taskEmitter is an Emitter as the engine sees it.
+type taskEmitter[K, V any] Emitter[K, V]
 
-func (e *Emitter[K, V]) endTask() int64 {
+func (e *taskEmitter[K, V]) BeginTask(rank int) {
+	e.rank = rank
+	e.writer.SetRank(rank)
+}
+
+func (e *taskEmitter[K, V]) EndTask() int64 {
 	emitted := e.emitted
 	e.emitted = 0
 	e.key, e.value = shortScratch(e.key), shortScratch(e.value)

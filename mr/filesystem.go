@@ -2,11 +2,11 @@ package mr
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
-	"strings"
+
+	"github.com/mrbatch/mrbatch/internal/storage"
 )
 
 // FileSystem is a place for input and output. Its paths are whole URLs, as
@@ -57,27 +57,16 @@ type PendingDir interface {
 	Abort()
 }
 
-const successMarker = "_SUCCESS"
-
 // IsOutputName reports whether a name is one that a job, here or under Hadoop,
 // leaves in its output directory.
-func IsOutputName(name string) bool {
-	if checked, ok := strings.CutSuffix(name, ".crc"); ok {
-		name = strings.TrimPrefix(checked, ".")
-	}
-	number, ok := strings.CutPrefix(name, "part-")
-	number = strings.TrimPrefix(strings.TrimPrefix(number, "r-"), "m-")
-	number, _, _ = strings.Cut(number, ".")
-	return name == successMarker || ok && len(number) >= 5 && strings.Trim(number, "0123456789") == ""
-}
+func IsOutputName(name string) bool { return storage.IsOutputName(name) }
 
-func (r *run) fileSystem(path string) (FileSystem, error) {
-	scheme, _, ok := strings.Cut(path, "://")
-	if !ok || strings.ContainsAny(scheme, `/\`) {
-		return localFS{}, nil
-	}
-	if system := r.cfg.FileSystems[scheme]; system != nil {
-		return system, nil
-	}
-	return nil, fmt.Errorf("%s: this program has no file system for %s://", path, scheme)
+// OutputFormat puts the rows of each output file into a container.
+type OutputFormat interface {
+	// Extension is added to the names of part files.
+	Extension() string
+	// Wrap is called for each file. The writer that it returns is given the
+	// rows' text in order, in pieces cut anywhere, and then closed; it must not
+	// close w. It may hold about 2 MiB.
+	Wrap(w io.Writer) (io.WriteCloser, error)
 }

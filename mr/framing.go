@@ -1,13 +1,13 @@
 package mr
 
 import (
-	"bytes"
-	"errors"
 	"io"
+
+	"github.com/mrbatch/mrbatch/internal/engine/input"
 )
 
 // HeadSize is how much of a file a [FrameFunc] and an [InputFormat] are shown.
-const HeadSize = 64 << 10
+const HeadSize = input.HeadSize
 
 // FrameFunc looks at the start of a file's text, decoded and without its
 // byte-order mark, and says where its records end. A head shorter than
@@ -19,7 +19,7 @@ type FrameFunc func(file File, head []byte) (Framing, error)
 // of the text, up to [Config.MaxRecord]. Such a head is the whole text if its
 // length is no multiple of [HeadSize]; a newline is added where it would be.
 // Past the limit the run fails with the error, which may be wrapped to say why.
-var ErrShortHead = errors.New("the start of the file is too long to make out")
+var ErrShortHead = input.ErrShortHead
 
 // Framing finds the ends of records, so that a file can be split anywhere. It
 // is a small state machine, in state 0 at the start of a record. It is used
@@ -40,49 +40,10 @@ type Framing interface {
 }
 
 // Lines is the framing of records that end in LF.
-var Lines Framing = endByte('\n')
+var Lines Framing = input.Lines
 
 // EndedBy is the framing of records that end in any one of the given bytes.
-func EndedBy(terminators string) Framing {
-	if len(terminators) == 1 {
-		return endByte(terminators[0])
-	}
-	var set endSet
-	for i := range len(terminators) {
-		set[terminators[i]] = true
-	}
-	return &set
-}
-
-type endByte byte
-
-func (endByte) Skip() int   { return 0 }
-func (endByte) States() int { return 1 }
-
-func (e endByte) Scan(_ int, data []byte) (next, first, last int) {
-	if first = bytes.IndexByte(data, byte(e)); first < 0 {
-		return 0, -1, -1
-	}
-	return 0, first + 1, bytes.LastIndexByte(data, byte(e)) + 1
-}
-
-type endSet [256]bool
-
-func (*endSet) Skip() int   { return 0 }
-func (*endSet) States() int { return 1 }
-
-func (e *endSet) Scan(_ int, data []byte) (next, first, last int) {
-	for first < len(data) && !e[data[first]] {
-		first++
-	}
-	if first == len(data) {
-		return 0, -1, -1
-	}
-	for last = len(data); !e[data[last-1]]; {
-		last--
-	}
-	return 0, first + 1, last
-}
+func EndedBy(terminators string) Framing { return input.EndedBy(terminators) }
 
 // InputFormat reads a container, known by its first bytes, as lines of text.
 // It is used concurrently.
@@ -95,5 +56,3 @@ type InputFormat interface {
 	// besides a record of up to maxRecord, and is closed if it is an io.Closer.
 	Open(head []byte, r io.Reader, start, end, maxRecord int64) (io.Reader, error)
 }
-
-const inputFormatMemory = 2 << 20

@@ -6,6 +6,8 @@ import (
 	"unsafe"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -33,9 +35,9 @@ type Values[K, V any] struct {
 	groups *Groups[K, V]
 }
 
-func newGroups[K, V any](job *Job[K, V], task *Task, slice *sortmerge.Slice) *Groups[K, V] {
+func newGroups[K, V any](job *Job[K, V], task *schedule.Task) *Groups[K, V] {
 	g := &Groups[K, V]{
-		Task: task, job: job, slice: slice,
+		Task: (*Task)(task), job: job, slice: task.Slice(),
 		bytesKey:   sameCodec[K, []byte](job.Key, codec.Bytes),
 		bytesValue: sameCodec[V, []byte](job.Value, codec.Bytes),
 		noValue:    sameCodec(job.Value, codec.None),
@@ -47,7 +49,7 @@ func newGroups[K, V any](job *Job[K, V], task *Task, slice *sortmerge.Slice) *Gr
 func (g *Groups[K, V]) reduce(reduce func(*Groups[K, V], *Output) error, out *Output) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = panicError("the reducer"+g.describeKey(), value)
+			err = control.PanicError("the reducer"+g.describeKey(), value)
 		}
 	}()
 	return reduce(g, out)
@@ -59,9 +61,9 @@ func (g *Groups[K, V]) describeKey() (text string) {
 	if encoded == nil {
 		encoded = g.slice.Key()
 	}
-	text = ", at the key " + showKey(encoded) + ","
+	text = ", at the key " + control.ShowKey(encoded) + ","
 	if key, err := g.job.Key.Decode(encoded, nil); err == nil {
-		text = ", at the key " + showKey(key) + ","
+		text = ", at the key " + control.ShowKey(key) + ","
 	}
 	return text
 }
@@ -125,7 +127,7 @@ func (g *Groups[K, V]) nextRecord() bool {
 		return true
 	}
 	if err := g.slice.Err(); err != nil {
-		g.run.fail(err)
+		g.engine().Control().Fail(err)
 	}
 	return false
 }
@@ -138,7 +140,8 @@ func (g *Groups[K, V]) nextInGroup() bool {
 		g.atRecord = false
 		return true
 	}
-	if g.inGroup = g.nextRecord(); !g.inGroup {
+	g.inGroup = g.nextRecord()
+	if !g.inGroup {
 		return false
 	}
 	if key := g.slice.Key(); g.groupLen < 0 {
@@ -180,7 +183,7 @@ func (g *Groups[K, V]) decodeKey(encoded []byte, scratch *codec.Scratch) (key K,
 	}
 	decoded, err := g.job.Key.Decode(encoded, scratch)
 	if err != nil {
-		g.run.fail(decodeError("key", encoded, err))
+		g.engine().Control().Fail(decodeError("key", encoded, err))
 	}
 	return decoded, err == nil
 }
@@ -197,7 +200,7 @@ func (g *Groups[K, V]) value() (value V, ok bool) {
 	}
 	decoded, err := g.job.Value.Decode(encoded, &g.recordScratch)
 	if err != nil {
-		g.run.fail(decodeError("value", encoded, err))
+		g.engine().Control().Fail(decodeError("value", encoded, err))
 	}
 	return decoded, err == nil
 }

@@ -1,7 +1,12 @@
 package mr
 
 import (
+	"cmp"
+
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/output"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -78,78 +83,79 @@ type MapOnly struct {
 }
 
 // Stage is a job without its types, ready for [Run].
-type Stage struct {
-	name      string
-	setup     func(*Setup) error
-	frame     FrameFunc
-	splitSize int64
-	header    func() Header
-	invalid   string // what is wrong with the job
-
-	mapOnly  func(*Input, *Output) error
-	taskPart func(*Input) int
-
-	// The rest is for a job that sorts.
-	hasMap          bool
-	partitioner     Partitioner
-	customPartition bool
-	wholePartitions bool
-	ranked          bool
-	limit           int64
-	groupBy         codec.Part
-	newCombine      func(r *run) func(worker int, dst, a, b []byte) ([]byte, error)
-	newCollector    func(r *run, w *sortmerge.Writer, parts int) collector
-	reduce          func(task *Task, slice *sortmerge.Slice, out *Output) error
-}
+type Stage schedule.Stage
 
 // Stage captures the job as it is now.
 func (j *Job[K, V]) Stage() Stage {
 	job := *j
-	s := Stage{
-		name: job.Name, setup: job.Setup, frame: job.Frame, splitSize: job.SplitSize,
-		header: headerFunc(job.Header, job.Columns),
-		hasMap: job.Map != nil, partitioner: job.Partitioner, customPartition: job.Partition != nil,
-		wholePartitions: job.WholePartitions, limit: job.Limit, groupBy: job.GroupBy,
-		ranked: job.Combine == nil && !sameCodec(job.Value, codec.None),
-		newCollector: func(r *run, w *sortmerge.Writer, parts int) collector {
-			return newEmitter(&job, r, w, parts)
-		},
-		reduce: func(task *Task, slice *sortmerge.Slice, out *Output) error {
-			return newGroups(&job, task, slice).reduce(job.Reduce, out)
-		},
+	untyped := &schedule.Job{
+		Name: job.Name, Setup: engineSetup(job.Setup), Reduce: job.reduce, Dataset: job.dataset(),
+		Source:      schedule.Source{Frame: job.Frame.engine(), SplitSize: job.SplitSize},
+		Sink:        schedule.Sink{Header: engineHeader(job.Header, job.Columns)},
+		Partitioner: job.Partitioner.engine(), WholeParts: job.WholePartitions,
 	}
-	if job.Combine != nil {
-		s.newCombine = job.encodedCombine
+	if job.Map != nil {
+		untyped.Map = func(t *schedule.Task) error {
+			return job.Map(newInput(t), (*Emitter[K, V])(t.Emitters()[0].(*taskEmitter[K, V])))
+		}
+	}
+	if job.Partition != nil {
+		untyped.Partitioner = sortmerge.Prefixed
 	}
 	if job.Key == nil || job.Value == nil || job.Reduce == nil {
-		s.invalid = "needs Key, Value and Reduce"
+		untyped.Invalid = "needs Key, Value and Reduce"
 	}
-	return s
+	return Stage(schedule.JobStage(untyped))
+}
+
+func (j *Job[K, V]) dataset() *schedule.Dataset {
+	d := &schedule.Dataset{Ranked: j.Combine == nil && !sameCodec(j.Value, codec.None), Limit: j.Limit}
+	d.NewEmitter = func(ctl *control.Control, w *sortmerge.Writer, parts int) schedule.Emitter {
+		return (*taskEmitter[K, V])(newEmitter(j, ctl, w, parts))
+	}
+	if j.GroupBy != nil {
+		d.GroupLen = j.GroupBy.PartLen
+	}
+	if j.Combine != nil {
+		d.NewCombine = j.encodedCombine
+	}
+	return d
+}
+
+func (j *Job[K, V]) reduce(t *schedule.Task) error {
+	groups := newGroups(j, t)
+	if len(t.Rows()) > 0 {
+		return groups.reduce(j.Reduce, &Output{rows: t.Rows()[0]})
+	}
+	out := &Output{rows: output.NoRows(t.Control()), next: t.Emitters()[0]}
+	return cmp.Or(groups.reduce(j.Reduce, out), out.rows.Finish(nil))
 }
 
 // Stage captures the job as it is now. It can only be run alone.
 func (j *MapOnly) Stage() Stage {
-	return Stage{
-		name: j.Name, setup: j.Setup, frame: j.Frame, splitSize: j.SplitSize,
-		header: headerFunc(j.Header, j.Columns), hasMap: j.Map != nil, mapOnly: j.Map, taskPart: j.Part,
+	job := *j
+	untyped := &schedule.Job{
+		Name: job.Name, Setup: engineSetup(job.Setup),
+		Source: schedule.Source{Frame: job.Frame.engine(), SplitSize: job.SplitSize},
+		Sink:   schedule.Sink{Header: engineHeader(job.Header, job.Columns)},
 	}
+	if job.Map != nil {
+		untyped.Map = func(t *schedule.Task) error { return job.Map(newInput(t), &Output{rows: t.Rows()[0]}) }
+	}
+	if job.Part != nil {
+		untyped.TaskPart = func(t *schedule.Task) int { return job.Part(newInput(t)) }
+	}
+	return Stage(schedule.JobStage(untyped))
 }
 
 // Emitter chains stages. The Reduce of the stage before j calls it on its
 // Output, and emits j's keys and values directly, so j has no Map.
 func (j *Job[K, V]) Emitter(out *Output) *Emitter[K, V] {
-	emitter, ok := out.next.(*Emitter[K, V])
+	emitter, ok := out.next.(*taskEmitter[K, V])
 	if !ok {
 		panic("the next stage is not the job " + j.Name + " whose Emitter was asked for")
 	}
-	return emitter
-}
-
-func headerFunc(header func() Header, columns []string) func() Header {
-	if header != nil {
-		return header
-	}
-	return func() Header { return Header{Columns: columns} }
+	return (*Emitter[K, V])(emitter)
 }
 
 // sameCodec compares codecs of perhaps different types.
@@ -159,15 +165,19 @@ func sameCodec[A, B any](a codec.Value[A], b codec.Value[B]) bool {
 }
 
 // encodedCombine applies Combine to encoded values, for sorted runs.
-func (j *Job[K, V]) encodedCombine(r *run) func(worker int, dst, a, b []byte) ([]byte, error) {
+func (j *Job[K, V]) encodedCombine(workers int) func(worker int, dst, a, b []byte) ([]byte, error) {
+	scratches := make([]struct {
+		codec.Scratch
+		_ [64]byte // keeps the workers off each other's cache lines
+	}, workers)
 	return func(worker int, dst, a, b []byte) (combined []byte, err error) {
 		// Merge passes run on the sorter's own goroutines.
 		defer func() {
 			if value := recover(); value != nil {
-				err = panicError("the combiner", value)
+				err = control.PanicError("the combiner", value)
 			}
 		}()
-		scratch := &r.workers[worker].combineScratch
+		scratch := &scratches[worker].Scratch
 		scratch.Reset()
 		x, err := j.Value.Decode(a, scratch)
 		if err != nil {

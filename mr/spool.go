@@ -1,147 +1,29 @@
 package mr
 
 import (
-	"errors"
-	"io"
 	"iter"
-	"slices"
 
-	"github.com/mrbatch/mrbatch/spill"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 )
-
-const spoolBlock = 16 << 10
 
 // Spool is a list of byte strings that overflows to disk, and can be read any
 // number of times: the rows of a join's hot key, say. It lasts for its task,
 // which has memory for one or two, so make it once and Reset it. If the disk
 // fails, the task's input ends early and [Run] returns the error.
-type Spool struct {
-	task    *Task
-	memory  []byte // the first items
-	limit   int
-	length  int64
-	file    *spill.File
-	runs    []*spill.Run
-	writing bool // the file has items that are in no run yet
-	buf     []byte
-}
+type Spool schedule.Spool
 
 // NewSpool returns an empty spool.
-func (t *Task) NewSpool() *Spool {
-	s := &Spool{task: t, limit: t.run.plan.spool}
-	t.spools = append(t.spools, s)
-	return s
-}
+func (t *Task) NewSpool() *Spool { return (*Spool)(t.engine().NewSpool()) }
 
 // Len is the number of items.
-func (s *Spool) Len() int64 { return s.length }
+func (s *Spool) Len() int64 { return (*schedule.Spool)(s).Len() }
 
 // Add appends a copy of item.
-func (s *Spool) Add(item []byte) {
-	s.length++
-	at, size := len(s.memory), spill.RecordSize(nil, item)
-	if at+size <= s.limit && !s.writing && len(s.runs) == 0 {
-		s.memory = slices.Grow(s.memory, size)[:at+size]
-		spill.PutRecord(s.memory[at:], nil, item)
-		return
-	}
-	r := s.task.run
-	if s.file == nil {
-		if r.failure() != nil {
-			return
-		}
-		var err error
-		if s.file, err = spill.Create(r.ctx, spill.Options{Dir: r.cfg.TempDir, BlockSize: spoolBlock, Raw: r.cfg.RawSpills}); err != nil {
-			r.fail(err)
-			return
-		}
-	}
-	s.writing = true
-	s.file.Add(nil, item)
-	r.fail(s.file.Err())
-}
+func (s *Spool) Add(item []byte) { (*schedule.Spool)(s).Add(item) }
 
 // All yields the items in order. Each is borrowed until the next. The spool
 // must not be changed or read again during the loop.
-func (s *Spool) All() iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for at := s.start(); at.next(); {
-			if !yield(at.item) {
-				return
-			}
-		}
-	}
-}
-
-type spoolCursor struct {
-	spool  *Spool
-	block  []byte
-	item   []byte
-	runs   []*spill.Run
-	reader *spill.Reader
-}
-
-func (s *Spool) start() spoolCursor {
-	s.finishRun()
-	if s.task.run.ctx.Err() != nil {
-		return spoolCursor{}
-	}
-	return spoolCursor{spool: s, block: s.memory, runs: s.runs}
-}
-
-func (c *spoolCursor) next() bool {
-	if len(c.block) == 0 && !c.refill() {
-		return false
-	}
-	_, value, end := spill.CutRecord(c.block)
-	c.item, c.block = c.block[value:end:end], c.block[end:]
-	return true
-}
-
-func (c *spoolCursor) refill() bool {
-	for s := c.spool; len(c.runs) > 0 && s.task.run.ctx.Err() == nil; c.runs, c.reader = c.runs[1:], nil {
-		if c.reader == nil {
-			size := spoolBlock + c.runs[0].BufferSize()
-			s.buf = slices.Grow(s.buf[:0], size)[:size]
-			c.reader = c.runs[0].NewReader(0, s.buf[spoolBlock:], s.buf[:spoolBlock])
-		}
-		var err error
-		if c.block, err = c.reader.Block(); !errors.Is(err, io.EOF) {
-			s.task.run.fail(err)
-			return err == nil
-		}
-	}
-	return false
-}
-
-func (s *Spool) finishRun() {
-	if !s.writing {
-		return
-	}
-	s.writing = false
-	run, err := s.file.Finish()
-	if err != nil {
-		s.task.run.fail(err)
-		return
-	}
-	s.runs = append(s.runs, run)
-	s.task.run.meter.update(func(stats *Stats) {
-		stats.SpilledBytes += run.DiskBytes()
-		stats.SpilledRawBytes += run.Bytes()
-	})
-}
+func (s *Spool) All() iter.Seq[[]byte] { return (*schedule.Spool)(s).All() }
 
 // Reset empties the spool.
-func (s *Spool) Reset() {
-	s.finishRun()
-	for _, run := range s.runs {
-		run.Discard()
-	}
-	s.memory, s.runs, s.length = s.memory[:0], s.runs[:0], 0
-}
-
-func (s *Spool) close() {
-	if s.file != nil {
-		s.file.Close()
-	}
-}
+func (s *Spool) Reset() { (*schedule.Spool)(s).Reset() }

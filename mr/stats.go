@@ -66,3 +66,13 @@ type Progress struct {
 	Spills       int64
 	SpilledBytes int64
 }
+
+// Plan is how a run divides its memory, and the settings that it chose.
+type Plan struct {
+	Memory    int64
+	Workers   int
+	SplitSize int64
+	MaxRecord int64
+	// HeapBytes is the share of Memory that is on the Go heap. The rest is mapped.
+	HeapBytes int64
+}

@@ -1,69 +1,45 @@
 package mr
 
-import "context"
+import (
+	"context"
+
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+)
 
 // Task is what an [Input] and [Groups] have in common.
-type Task struct {
-	run       *run
-	worker    *worker
-	index     int
-	partition int
-	spools    []*Spool
-}
+type Task schedule.Task
+
+func (t *Task) engine() *schedule.Task { return (*schedule.Task)(t) }
 
 // Context is cancelled when the run fails or ends.
-func (t *Task) Context() context.Context { return t.run.ctx }
+func (t *Task) Context() context.Context { return t.engine().Control().Context() }
 
 // Index counts the tasks of a phase from 0, in the order of their input.
-func (t *Task) Index() int { return t.index }
+func (t *Task) Index() int { return t.engine().Index() }
 
 // Partition is the part that a reduce task writes.
-func (t *Task) Partition() int { return t.partition }
+func (t *Task) Partition() int { return t.engine().Partition() }
 
 // Setting looks a key up in [Config.Settings].
 func (t *Task) Setting(key string) (value string, ok bool) {
-	value, ok = t.run.cfg.Settings[key]
+	value, ok = t.engine().Settings()[key]
 	return value, ok
 }
 
 // AppendFileName appends the name of the input file with that [File.Index].
 func (t *Task) AppendFileName(dst []byte, index int) []byte {
-	return t.run.files.appendName(dst, index)
+	return t.engine().Files().AppendName(dst, index)
 }
 
 // Warn tells the user something, once however often it is said. It takes a lock.
-func (t *Task) Warn(message string) { t.run.warn(message) }
+func (t *Task) Warn(message string) { t.engine().Control().Warn(message) }
 
 // Counter is a task's share of a total in [Stats.Counters].
-type Counter struct {
-	n int64
-	_ [56]byte // keeps other workers' counters off this cache line
-}
+type Counter metrics.Counter
 
 // Add is not safe for concurrent use.
-func (c *Counter) Add(n int64) { c.n += n }
+func (c *Counter) Add(n int64) { (*metrics.Counter)(c).Add(n) }
 
 // Counter returns the counter of that name, for use during the task.
-func (t *Task) Counter(name string) *Counter {
-	w := t.worker
-	if w.counters[name] == nil {
-		if w.counters == nil {
-			w.counters = map[string]*Counter{}
-		}
-		w.counters[name] = &Counter{}
-	}
-	return w.counters[name]
-}
-
-func (w *worker) flushCounters(stats *Stats) {
-	for name, counter := range w.counters {
-		stats.Counters[name] += counter.n
-	}
-	w.counters = nil
-}
-
-func (t *Task) close() {
-	for _, spool := range t.spools {
-		spool.close()
-	}
-}
+func (t *Task) Counter(name string) *Counter { return (*Counter)(t.engine().Counters().Int(name)) }

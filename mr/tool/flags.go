@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/longest"
 )
 
 const leastSortBuffer = 64 * kib

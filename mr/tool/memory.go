@@ -8,9 +8,9 @@ import (
 	"runtime/metrics"
 	"strconv"
 
+	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr"
-	"github.com/mrbatch/mrbatch/mr/internal/longest"
 )
 
 const (

@@ -89,7 +89,7 @@ func divide(files []cluster.File, splitSize int64) ([][]cluster.Span, error) {
 
 // A report is what a task that succeeded leaves in the working directory.
 type report struct {
-	cluster.Report[mr.Stats]
+	cluster.Report
 	Sent, Received int64    // records, to and from Hadoop
 	Sample         []sample // of the keys that a reducer wrote for the next stage
 }

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mrbatch/mrbatch/internal/engine/cluster"
+	"github.com/mrbatch/mrbatch/internal/engine/input"
 )
 
 func TestHadoopSendsABatchToItsReducer(t *testing.T) {
@@ -78,7 +79,7 @@ func TestRangesAreEvenBesideAHeavyKey(t *testing.T) {
 func TestMapTasksCoverTheInputOnceInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		files := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) cluster.File {
-			return cluster.File{Size: rapid.Int64Range(0, 20<<20).Draw(t, "size"), Divisible: rapid.Bool().Draw(t, "divisible")}
+			return cluster.File{File: input.File{Size: rapid.Int64Range(0, 20<<20).Draw(t, "size")}, Divisible: rapid.Bool().Draw(t, "divisible")}
 		}), 0, 10).Draw(t, "files")
 		tasks, err := divide(files, rapid.Int64Range(100<<10, 30<<20).Draw(t, "split"))
 		if err != nil || len(tasks) == 0 {

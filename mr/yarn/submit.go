@@ -28,7 +28,7 @@ type job struct {
 	stages  []cluster.Stage
 	plan    plan
 
-	coordinator cluster.Coordinator[mr.Stats]
+	coordinator *cluster.Coordinator
 	work        store
 
 	// running is held while an application may be running, and guards removeWork.
@@ -55,7 +55,7 @@ func submit(ctx context.Context, cfg mr.Config, stages []mr.Stage, dryRun bool) 
 		defer j.running.Unlock()
 		cancel(context.Cause(ctx))
 	})()
-	stats, err := mr.Run(cluster.WithDriver(runCtx, func(engine cluster.Engine[mr.Stats]) error {
+	stats, err := mr.Run(cluster.WithDriver(runCtx, func(engine *cluster.Engine) error {
 		return j.run(engine, dryRun)
 	}), cfg, stages...)
 
@@ -65,7 +65,7 @@ func submit(ctx context.Context, cfg mr.Config, stages []mr.Stage, dryRun bool) 
 	return stats, cmp.Or(j.hadoop.orphan, err)
 }
 
-func (j *job) run(engine cluster.Engine[mr.Stats], dryRun bool) (err error) {
+func (j *job) run(engine *cluster.Engine, dryRun bool) (err error) {
 	j.stages = engine.Stages()
 	if j.stages[0].PartPerTask {
 		return refuse("this job names its part files after the tasks of a run on one machine")
@@ -258,7 +258,7 @@ func (j *job) showProgress(phase mr.Phase, percent int) {
 
 // absorb reads the report of every task, so that none can be missing unnoticed.
 func (j *job) absorb(role string, tasks int) (sum report, err error) {
-	var reports []cluster.Report[mr.Stats]
+	var reports []cluster.Report
 	for task := range tasks {
 		done, err := load[report](j.work, reportName(j.plan.Stage, role, task))
 		if err != nil {

@@ -120,11 +120,11 @@ func (t *task) run(ctx context.Context, cfg mr.Config, stages []mr.Stage) (done 
 	cfg = t.configure(cfg)
 	cfg.Warn = func(message string) { warnings = append(warnings, message) }
 	piece := new(report) // the driver's own, as it may outlive a run that fails
-	stats, err := mr.Run(cluster.WithDriver(ctx, func(engine cluster.Engine[mr.Stats]) (err error) {
+	_, err = mr.Run(cluster.WithDriver(ctx, func(engine *cluster.Engine) (err error) {
 		if t.role == reduceRole {
 			return t.reduce(engine, piece)
 		}
-		if piece.Tally, err = engine.Map(cluster.MapTask{Task: t.common(t.route()), Spans: t.Maps[t.index]}, out.add); err != nil {
+		if piece.Report, err = engine.Map(cluster.MapTask{Task: t.common(t.route()), Spans: t.Maps[t.index]}, out.add); err != nil {
 			return err
 		}
 		piece.Sent = out.records
@@ -133,10 +133,10 @@ func (t *task) run(ctx context.Context, cfg mr.Config, stages []mr.Stage) (done 
 	if err != nil {
 		return done, err
 	}
-	if stats.Timeline = nil; t.Output == "" {
-		stats.PartBytes = nil // the coordinator counts what it writes
+	piece.Stats.Timeline, piece.Warnings = nil, warnings
+	if t.Output == "" {
+		piece.Stats.PartBytes = nil // the coordinator counts what it writes
 	}
-	piece.Stats, piece.Warnings = stats, warnings
 	return *piece, nil
 }
 
@@ -168,7 +168,7 @@ func (t *task) common(onward route) cluster.Task {
 	return cluster.Task{Input: t.Input, Index: t.index, Route: onward.Route, Bare: t.Output == ""}
 }
 
-func (t *task) reduce(engine cluster.Engine[mr.Stats], done *report) (err error) {
+func (t *task) reduce(engine *cluster.Engine, done *report) (err error) {
 	feed := func(add func(key, value []byte)) error {
 		return readBatches(t.in, t.route().Reducers, func(reducer int, key, value []byte) error {
 			if reducer != t.index {
@@ -181,7 +181,7 @@ func (t *task) reduce(engine cluster.Engine[mr.Stats], done *report) (err error)
 	}
 	piece := cluster.ReduceTask{Task: t.common(route{}), Stage: t.Stage, Part: t.part()}
 	if t.isLast() {
-		done.Tally, err = engine.Reduce(piece, feed, nil)
+		done.Report, err = engine.Reduce(piece, feed, nil)
 		return err
 	}
 
@@ -190,7 +190,7 @@ func (t *task) reduce(engine cluster.Engine[mr.Stats], done *report) (err error)
 	piece.Route = next.Route
 	return t.work.write(recordsName(t.Stage+1, t.index), func(file io.Writer) error {
 		out := &batchWriter{w: file, task: t.index, reducers: next.Reducers}
-		_, err := engine.Reduce(piece, feed, func(reducer int, key, value []byte, group int) error {
+		done.Report, err = engine.Reduce(piece, feed, func(reducer int, key, value []byte, group int) error {
 			return cmp.Or(keys.add(reducer, key, value, group), out.add(reducer, key, value, group))
 		})
 		if err != nil {

@@ -1,8 +1,8 @@
 // Package ordered lets tasks that run at once write as if they ran in turn.
 //
-// A [Lane] is a queue of turns in front of one writer. The oldest turn writes
-// through. The others fill pages from a bounded [Pool], and wait when it is
-// empty. A finished turn leaves its pages in the queue, so that its worker can
+// A [Sequence] is a queue of turns in front of one writer. The oldest turn writes
+// through. The others buffer their bytes in [Pages], and wait when those run
+// out. A finished turn leaves its pages in the queue, so that its worker can
 // go on; whoever finishes the oldest turn writes them out. The oldest turn
 // needs no page, so something can always proceed.
 package ordered
@@ -21,8 +21,8 @@ const (
 	maxQueued = 256
 )
 
-// Pool is the memory of any number of lanes. Cancelling its context ends all waiting.
-type Pool struct {
+// Pages is the memory of any number of sequences. Cancelling its context ends all waiting.
+type Pages struct {
 	ctx     context.Context
 	stop    func() bool
 	mu      sync.Mutex
@@ -32,9 +32,9 @@ type Pool struct {
 	free    [][]byte // the last freed is the warmest
 }
 
-// NewPool makes a pool of size bytes, which may be none.
-func NewPool(ctx context.Context, size int64) (*Pool, error) {
-	p := &Pool{ctx: ctx}
+// NewPages makes a pool of size bytes, which may be none.
+func NewPages(ctx context.Context, size int64) (*Pages, error) {
+	p := &Pages{ctx: ctx}
 	if size >= pageSize {
 		var err error
 		if p.memory, err = offheap.Alloc(int(size)); err != nil {
@@ -51,12 +51,12 @@ func NewPool(ctx context.Context, size int64) (*Pool, error) {
 }
 
 // Close frees the memory, once no turn is running.
-func (p *Pool) Close() {
+func (p *Pages) Close() {
 	p.stop()
 	offheap.Free(p.memory)
 }
 
-func (p *Pool) take() (page []byte) {
+func (p *Pages) take() (page []byte) {
 	if n := len(p.free); n > 0 {
 		page, p.free = p.free[n-1], p.free[:n-1]
 	} else if len(p.unused) >= pageSize {
@@ -66,7 +66,7 @@ func (p *Pool) take() (page []byte) {
 }
 
 // await blocks until ready, which runs under the lock, reports true.
-func (p *Pool) await(ready func() bool) error {
+func (p *Pages) await(ready func() bool) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for p.ctx.Err() == nil && !ready() {
@@ -75,44 +75,44 @@ func (p *Pool) await(ready func() bool) error {
 	return context.Cause(p.ctx)
 }
 
-func (p *Pool) release(page []byte) {
+func (p *Pages) release(page []byte) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.free = append(p.free, page[:0])
 	p.changed.Broadcast()
 }
 
-// Lane orders the turns on one writer.
-type Lane struct {
-	pool  *Pool
+// Sequence orders the turns on one writer.
+type Sequence struct {
+	pool  *Pages
 	w     io.Writer
 	queue []*Turn
 }
 
-// NewLane returns a lane that writes to w, from one goroutine at a time.
-func (p *Pool) NewLane(w io.Writer) *Lane { return &Lane{pool: p, w: w} }
+// NewSequence returns a sequence that writes to w, from one goroutine at a time.
+func (p *Pages) NewSequence(w io.Writer) *Sequence { return &Sequence{pool: p, w: w} }
 
-// Turn is one task's place in a lane.
+// Turn is one task's place in a sequence.
 type Turn struct {
-	lane   *Lane
-	pages  [][]byte
-	done   bool
-	retire func() error
+	sequence *Sequence
+	pages    [][]byte
+	done     bool
+	retire   func() error
 }
 
 // Next joins the end of the queue.
-func (l *Lane) Next() *Turn {
-	l.pool.mu.Lock()
-	defer l.pool.mu.Unlock()
-	t := &Turn{lane: l}
-	l.queue = append(l.queue, t)
+func (s *Sequence) Next() *Turn {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	t := &Turn{sequence: s}
+	s.queue = append(s.queue, t)
 	return t
 }
 
-func (t *Turn) atHead() bool { return t.lane.queue[0] == t }
+func (t *Turn) atHead() bool { return t.sequence.queue[0] == t }
 
 func (t *Turn) Write(data []byte) (int, error) {
-	pool, size := t.lane.pool, len(data)
+	pool, size := t.sequence.pool, len(data)
 	for len(data) > 0 {
 		var atHead bool
 		err := pool.await(func() bool {
@@ -126,7 +126,7 @@ func (t *Turn) Write(data []byte) (int, error) {
 			if err := t.flush(); err != nil {
 				return 0, err
 			}
-			_, err := t.lane.w.Write(data)
+			_, err := t.sequence.w.Write(data)
 			return size, err
 		}
 		page := &t.pages[len(t.pages)-1]
@@ -140,7 +140,7 @@ func (t *Turn) makeRoom() bool {
 	if n := len(t.pages); n > 0 && len(t.pages[n-1]) < pageSize {
 		return true
 	}
-	page := t.lane.pool.take()
+	page := t.sequence.pool.take()
 	if page != nil {
 		t.pages = append(t.pages, page)
 	}
@@ -148,12 +148,12 @@ func (t *Turn) makeRoom() bool {
 }
 
 func (t *Turn) flush() error {
-	pool := t.lane.pool
+	pool := t.sequence.pool
 	for ; len(t.pages) > 0; t.pages = t.pages[1:] {
 		if err := context.Cause(pool.ctx); err != nil {
 			return err
 		}
-		if _, err := t.lane.w.Write(t.pages[0]); err != nil {
+		if _, err := t.sequence.w.Write(t.pages[0]); err != nil {
 			return err
 		}
 		pool.release(t.pages[0])
@@ -162,17 +162,17 @@ func (t *Turn) flush() error {
 }
 
 // Wait blocks until every earlier turn has retired.
-func (t *Turn) Wait() error { return t.lane.pool.await(t.atHead) }
+func (t *Turn) Wait() error { return t.sequence.pool.await(t.atHead) }
 
 // Done ends the turn. retire, if not nil, runs after the turn's bytes are
 // written and before any of the next turn's, perhaps on another goroutine,
 // whose Done then returns its error.
 func (t *Turn) Done(retire func() error) error {
-	lane := t.lane
+	sequence := t.sequence
 	var drain bool
-	err := lane.pool.await(func() bool {
+	err := sequence.pool.await(func() bool {
 		drain = t.atHead()
-		t.retire, t.done = retire, drain || len(lane.queue) <= maxQueued
+		t.retire, t.done = retire, drain || len(sequence.queue) <= maxQueued
 		return t.done
 	})
 	for drain && err == nil {
@@ -180,7 +180,7 @@ func (t *Turn) Done(retire func() error) error {
 			err = t.retire()
 		}
 		if err == nil {
-			t = lane.pop()
+			t = sequence.pop()
 			drain = t != nil
 		}
 	}
@@ -188,13 +188,13 @@ func (t *Turn) Done(retire func() error) error {
 }
 
 // pop removes the head, and returns the new one if that is finished too.
-func (l *Lane) pop() *Turn {
-	l.pool.mu.Lock()
-	defer l.pool.mu.Unlock()
-	l.queue[0], l.queue = nil, l.queue[1:]
-	l.pool.changed.Broadcast()
-	if len(l.queue) > 0 && l.queue[0].done {
-		return l.queue[0]
+func (s *Sequence) pop() *Turn {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	s.queue[0], s.queue = nil, s.queue[1:]
+	s.pool.changed.Broadcast()
+	if len(s.queue) > 0 && s.queue[0].done {
+		return s.queue[0]
 	}
 	return nil
 }

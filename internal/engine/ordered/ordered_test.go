@@ -12,19 +12,19 @@ import (
 
 func TestTurnsWriteInOrderWithAnyPool(t *testing.T) {
 	for _, size := range []int64{0, pageSize, 16 * pageSize} {
-		pool, err := NewPool(t.Context(), size)
+		pool, err := NewPages(t.Context(), size)
 		if err != nil {
 			t.Fatal(err)
 		}
 		var got, want bytes.Buffer
 		var workers sync.WaitGroup
-		lane, slots := pool.NewLane(&got), make(chan struct{}, 4)
+		sequence, slots := pool.NewSequence(&got), make(chan struct{}, 4)
 		for i := range 600 {
 			data := bytes.Repeat([]byte{byte(i)}, rand.N(100)/97*2*pageSize+rand.N(50))
 			want.Write(data)
 			want.WriteByte('|')
 			slots <- struct{}{}
-			turn := lane.Next()
+			turn := sequence.Next()
 			workers.Go(func() {
 				defer func() { <-slots }()
 				_, first := turn.Write(data[:len(data)/3])
@@ -44,13 +44,13 @@ func TestTurnsWriteInOrderWithAnyPool(t *testing.T) {
 
 func TestCancellingEndsAWait(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
-	pool, _ := NewPool(ctx, 0)
+	pool, _ := NewPages(ctx, 0)
 	defer pool.Close()
-	lane := pool.NewLane(io.Discard)
-	lane.Next()
+	sequence := pool.NewSequence(io.Discard)
+	sequence.Next()
 	cause := errors.New("stop")
 	go cancel(cause)
-	if _, err := lane.Next().Write([]byte("x")); !errors.Is(err, cause) {
+	if _, err := sequence.Next().Write([]byte("x")); !errors.Is(err, cause) {
 		t.Fatalf("error %v", err)
 	}
 }

@@ -1,4 +1,5 @@
-// Package api_test holds the exported API to the list in api.txt, at the module's root.
+// Package api_test holds the exported API to the list in api.txt, at the module's
+// root, and the imports to their layers.
 package api_test
 
 import (
@@ -25,12 +26,16 @@ const (
 
 var update = flag.Bool("update", false, "rewrite api.txt from the code")
 
-func TestAPI(t *testing.T) {
-	// go test reuses a result until something changes that the test itself has
-	// read, and the code is read by another process.
+// readSources is needed as go test reuses a result until something changes that the test
+// itself has read, and the code is read by another process.
+func readSources(t *testing.T) {
 	if err := filepath.WalkDir(root, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
 		t.Log(err)
 	}
+}
+
+func TestAPI(t *testing.T) {
+	readSources(t)
 	var code []string
 	for _, pkg := range publicPackages(t) {
 		code = append(code, describe(pkg)...)

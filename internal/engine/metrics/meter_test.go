@@ -1,4 +1,4 @@
-package mr
+package metrics
 
 import (
 	"testing"
@@ -6,11 +6,11 @@ import (
 )
 
 func TestJoinedSpansKeepTheirGaps(t *testing.T) {
-	m := &meter{start: time.Now().Add(-time.Hour)}
+	m := &Meter{start: time.Now().Add(-time.Hour)}
 	m.stats.Timeline = make([]Span, maxSpans)
 	m.stats.Timeline[0] = Span{Phase: PhaseSpill, End: time.Second}
-	m.span(0, 0, PhaseSpill, m.start.Add(time.Minute))
-	timeline := m.snapshot().Timeline
+	m.Span(0, 0, PhaseSpill, m.start.Add(time.Minute))
+	timeline := m.Snapshot().Timeline
 	if joined := timeline[0]; len(timeline) != maxSpans || joined.End < time.Hour || joined.Gaps != 59*time.Second {
 		t.Errorf("got %d spans, the first %+v", len(timeline), joined)
 	}

@@ -1,68 +1,36 @@
-// Package cluster is the door through which a cluster runs the pieces of a job
-// apart: each map and each reduce alone, on bytes, in a process of its own.
+// Package cluster lets the pieces of a job run apart: each map and each reduce
+// alone, on bytes, in a process of its own.
 //
 // A [Driver] in the context of mr.Run takes over the run, and works it through
 // an [Engine]. So the public API has no names for this, and a piece gets the
 // validation, memory plan, cancellation and clean-up of any run.
-//
-// Package mr imports this one, so S stands for mr.Stats.
 package cluster
 
 import (
 	"context"
-	"io"
 
 	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/engine/input"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 )
 
-// A Driver runs in place of a run's phases.
-type Driver[S any] func(Engine[S]) error
+// A Driver runs in place of a run's steps.
+type Driver func(*Engine) error
 
 type driverKey struct{}
 
 // WithDriver returns a context under which mr.Run calls driver.
-func WithDriver[S any](ctx context.Context, driver Driver[S]) context.Context {
+func WithDriver(ctx context.Context, driver Driver) context.Context {
 	return context.WithValue(ctx, driverKey{}, driver)
 }
 
 // TakeDriver returns the driver, if any, and a context without it for the job's own code.
-func TakeDriver[S any](ctx context.Context) (context.Context, Driver[S]) {
-	driver, found := ctx.Value(driverKey{}).(Driver[S])
+func TakeDriver(ctx context.Context) (context.Context, Driver) {
+	driver, found := ctx.Value(driverKey{}).(Driver)
 	if !found {
 		return ctx, nil
 	}
 	return context.WithValue(ctx, driverKey{}, nil), driver
-}
-
-// An Engine is a run that has not begun. A driver calls one of Coordinate, Map and Reduce, once.
-type Engine[S any] interface {
-	// Stages touches no file.
-	Stages() []Stage
-	// Coordinate lists and frames the input, sets the jobs up and claims the output.
-	Coordinate() (Coordinator[S], error)
-	// Map runs the first stage's map and combine, and gives to the sorted records.
-	// A map-only job writes its output instead.
-	Map(task MapTask, to Sink) (Tally, error)
-	// Reduce sorts the records that feed adds, keeping the order of equal keys,
-	// and reduces them. The last stage writes the output; an earlier one gives to
-	// the sorted records of the next.
-	Reduce(task ReduceTask, feed func(add func(key, value []byte)) error, to Sink) (Tally, error)
-}
-
-// A Coordinator is the run on the machine that submits the job.
-type Coordinator[S any] interface {
-	Input() Input
-	// OutputLocation is the URL of the pending output directory, if tasks can write into it.
-	OutputLocation() (url string, shared bool)
-	// Sample maps a little of the input, and leaves no trace of that in the figures.
-	Sample(spans []Span, to Sink) error
-	// Absorb adds up what tasks did. Map tasks come all at once, in order.
-	Absorb(reports []Report[S]) error
-	// Rejects takes the bad records. It may be used only if the run saves them.
-	Rejects() io.Writer
-	// WritePart writes an output file, of the rows of tasks that were Bare.
-	WritePart(part int, rows func(io.Writer) error) error
-	Commit() error
 }
 
 // Shared is a pending directory into which other machines can write.
@@ -109,18 +77,13 @@ type Input struct {
 
 // A File is an input file.
 type File struct {
-	Name string
-	Arg  int
-	Size int64
+	input.File
 	// Divisible is set if a reader can find a record from any offset. Otherwise a span starts at 0.
 	Divisible bool
 }
 
 // A Span is a stretch of the file of that index.
-type Span struct {
-	File       int
-	Start, End int64
-}
+type Span = input.Span
 
 // A Task is what the two kinds have in common.
 type Task struct {
@@ -145,19 +108,10 @@ type ReduceTask struct {
 	Part  int
 }
 
-// A Tally is what a task has to say besides its Stats.
-type Tally struct {
-	// NextLine is the number of the line after a map task's last. If Relative, it
-	// and the lines of the bad records count from the task's first line, as 0.
-	NextLine         int64
-	Relative         bool
-	Usable, Rejected int64
-	Width            int64 // of the first row
-}
-
 // A Report is all that a task has to say.
-type Report[S any] struct {
-	Tally
-	Stats    S
+type Report struct {
+	input.LineCounts
+	Width    int64 // of the first row
+	Stats    metrics.Stats
 	Warnings []string
 }

@@ -1,4 +1,4 @@
-package mr
+package storage
 
 import (
 	"context"
@@ -25,11 +25,11 @@ func (localFS) List(_ context.Context, dir string) iter.Seq2[fs.FileInfo, error]
 			if err == nil {
 				// A hidden entry is never read, so it may as well be a broken link.
 				stat := os.Stat
-				if isHidden(name) {
+				if IsHidden(name) {
 					stat = os.Lstat
 				}
 				if info, err = stat(dir + string(os.PathSeparator) + name); err != nil {
-					if isHidden(name) {
+					if IsHidden(name) {
 						continue
 					}
 					err = fmt.Errorf("%s: %w", name, disk.Cause(err))

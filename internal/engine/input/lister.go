@@ -1,4 +1,4 @@
-package mr
+package input
 
 import (
 	"bytes"
@@ -7,111 +7,34 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
-// File is one input file.
-type File struct {
-	Name  string // as it was given or found; "-" for standard input
-	Index int    // among all the files, in input order
-	Arg   int    // which of the inputs it is, or was found in
-	Size  int64  // as stored, or -1 for a pipe
-}
-
-const (
-	stdinName   = "-"
-	unknownSize = -1
-	maxDepth    = 100
-	listedSize  = int(unsafe.Sizeof(listed{}))
-)
-
-// listing is the files of an input. It is packed, as there may be millions.
-type listing struct {
-	entries  []listed
-	folders  []folder
-	paths    []string // as they were given
-	names    []byte
-	prefixes int // bytes in those of the folders
-	bytes    int64
-	piped    bool
-	decoders compress.Needs
-	stdin    *io.SectionReader
-}
-
-type listed struct {
-	size     int64
-	name     uint32 // offset in names, ended by NUL
-	folderID uint32
-}
-
-// givenByName as a listed's name makes its folderID an index of paths.
-const givenByName = math.MaxUint32
-
-// folder is what the files of one directory have in common.
-type folder struct {
-	prefix string
-	arg    int
-}
-
-func (l *listing) base(e listed) []byte {
-	name := l.names[e.name:]
-	return name[:bytes.IndexByte(name, 0)]
-}
-
-func (l *listing) appendName(dst []byte, index int) []byte {
-	e := l.entries[index]
-	if e.name == givenByName {
-		return append(dst, l.paths[e.folderID]...)
-	}
-	return append(append(dst, l.folders[e.folderID].prefix...), l.base(e)...)
-}
-
-func (l *listing) name(index int) string { return string(l.appendName(make([]byte, 0, 256), index)) }
-
-func (l *listing) file(index int) File {
-	e := l.entries[index]
-	arg := int(e.folderID)
-	if e.name != givenByName {
-		arg = l.folders[arg].arg
-	}
-	return File{Name: l.name(index), Index: index, Arg: arg, Size: e.size}
-}
-
-func (l *listing) memory() int64 {
-	return int64(cap(l.names) + cap(l.entries)*listedSize + cap(l.folders)*int(unsafe.Sizeof(folder{})) + l.prefixes)
-}
-
-// knownTotal is 0 if any of the input is a pipe.
-func (l *listing) knownTotal() int64 {
-	if l.piped {
-		return 0
-	}
-	return l.bytes
-}
-
 // lister builds a listing, and refuses at once whatever cannot be read.
 type lister struct {
-	*listing
-	run                        *run
-	system                     FileSystem
+	*Listing
+	*Reader
+	system                     storage.FileSystem
 	output, outputDir, rejects fs.FileInfo
 	// unlisted is the memory of the files that are only counted, once the list
 	// has outgrown its share.
 	unlisted int64
 }
 
-func (r *run) list(paths []string) (*listing, error) {
-	l := lister{listing: &listing{names: []byte{0}}, run: r}
-	l.output, _ = os.Stat(r.cfg.Output)
-	l.outputDir, _ = os.Stat(r.cfg.OutputDir)
-	l.rejects, _ = os.Stat(r.cfg.Rejects)
+// List finds the files of paths, or standard input if there are none.
+func (r *Reader) List(paths []string) (*Listing, error) {
+	l := lister{Listing: &Listing{names: []byte{0}}, Reader: r}
+	l.output, _ = os.Stat(r.opts.Output)
+	l.outputDir, _ = os.Stat(r.opts.OutputDir)
+	l.rejects, _ = os.Stat(r.opts.Rejects)
 	if len(paths) == 0 {
 		paths = []string{stdinName}
 	}
@@ -123,10 +46,10 @@ func (r *run) list(paths []string) (*listing, error) {
 	}
 	if l.unlisted > 0 {
 		// While it is built, the list may have half of the memory, and grows in steps.
-		return nil, &MemoryError{What: "the list of input files", Need: 2*r.cfg.Memory + 5*l.unlisted + l.decoders.Memory()}
+		return nil, &memory.Error{What: "the list of input files", Need: 2*r.opts.Memory + 5*l.unlisted + l.Decoders.Memory()}
 	}
 	l.names = bytes.Clone(l.names) // without its room to grow
-	return l.listing, nil
+	return l.Listing, nil
 }
 
 func displayName(name string) string {
@@ -141,16 +64,16 @@ func readError(name string, err error) error {
 }
 
 func (l *lister) addPath(arg int, path string) (err error) {
-	if l.run.driver != nil && !strings.Contains(path, "://") {
-		return configErrorf("the job reads %s, which is not on the cluster", path)
+	if l.opts.OnCluster && !strings.Contains(path, "://") {
+		return control.ConfigErrorf("the job reads %s, which is not on the cluster", path)
 	}
 	if path == stdinName {
 		return l.addStdin(arg)
 	}
-	if l.system, err = l.run.fileSystem(path); err != nil {
+	if l.system, err = l.opts.Systems.For(path); err != nil {
 		return err
 	}
-	info, err := l.system.Stat(l.run.ctx, path)
+	info, err := l.system.Stat(l.control.Context(), path)
 	if err != nil {
 		return readError(path, err)
 	}
@@ -172,16 +95,16 @@ func sizeOf(info fs.FileInfo) int64 {
 	if info.Mode().IsRegular() {
 		return info.Size()
 	}
-	return unknownSize
+	return UnknownSize
 }
 
 // addStdin treats a redirected file like any other, so that it splits.
 func (l *lister) addStdin(arg int) error {
-	if l.run.cfg.Stdin == nil {
-		return configErrorf("the input is standard input, but Stdin is not set")
+	if l.opts.Stdin == nil {
+		return control.ConfigErrorf("the input is standard input, but Stdin is not set")
 	}
-	size := int64(unknownSize)
-	if f, ok := l.run.cfg.Stdin.(*os.File); ok && l.stdin == nil {
+	size := int64(UnknownSize)
+	if f, ok := l.opts.Stdin.(*os.File); ok && l.stdin == nil {
 		if info, err := f.Stat(); err == nil && sizeOf(info) > 0 {
 			if at, err := f.Seek(0, io.SeekCurrent); err == nil && at < info.Size() {
 				size = info.Size() - at
@@ -195,8 +118,6 @@ func (l *lister) addStdin(arg int) error {
 	return l.add(listed{size, givenByName, uint32(arg)}, stdinName)
 }
 
-func isHidden(name string) bool { return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "_") }
-
 func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 	const isDir = -2
 	prefix := dir
@@ -205,26 +126,26 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 	}
 	id := l.addFolder(prefix, arg)
 	var found []listed
-	for info, err := range l.system.List(l.run.ctx, dir) {
-		if err = cmp.Or(err, l.run.failure()); err != nil {
+	for info, err := range l.system.List(l.control.Context(), dir) {
+		if err = cmp.Or(err, l.control.Err()); err != nil {
 			return readError(dir, err)
 		}
 		name := info.Name()
-		if isHidden(name) {
-			if name[0] == '_' && !slices.Contains([]string{successMarker, "_temporary", "_logs", "_partition.lst"}, name) {
-				l.run.warn(fmt.Sprintf("%s%s was skipped, as its name starts with _ (name it as an input to read it)", prefix, name))
+		if storage.IsHidden(name) {
+			if name[0] == '_' && !slices.Contains([]string{storage.SuccessMarker, "_temporary", "_logs", "_partition.lst"}, name) {
+				l.control.Warn(fmt.Sprintf("%s%s was skipped, as its name starts with _ (name it as an input to read it)", prefix, name))
 			}
 			continue
 		}
 		if info.Mode().IsRegular() && os.SameFile(info, l.output) {
-			l.run.warn(prefix + name + " is the output, and is also read as input (if an earlier run wrote it, give -o a place outside " + dir + ")")
+			l.control.Warn(prefix + name + " is the output, and is also read as input (if an earlier run wrote it, give -o a place outside " + dir + ")")
 		}
 		e := listed{size: sizeOf(info), name: uint32(len(l.names)), folderID: id}
 		if info.IsDir() {
 			e.size = isDir
 		} else if err := l.check(prefix+name, info); err != nil {
 			return err
-		} else if l.unlisted > 0 || l.memory()+int64(cap(found)*listedSize) > l.run.cfg.Memory/2 {
+		} else if l.unlisted > 0 || l.Memory()+int64(cap(found)*listedSize) > l.opts.Memory/2 {
 			l.unlisted += int64(len(name) + 1 + listedSize)
 			continue
 		}
@@ -247,14 +168,14 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 }
 
 func (l *lister) addSubdir(arg int, path string, parents []fs.FileInfo) error {
-	info, err := l.system.Stat(l.run.ctx, path)
+	info, err := l.system.Stat(l.control.Context(), path)
 	switch {
 	case err != nil:
 		return readError(path, err)
-	case os.SameFile(info, l.outputDir) || path == strings.TrimRight(l.run.cfg.OutputDir, "/"):
+	case os.SameFile(info, l.outputDir) || path == strings.TrimRight(l.opts.OutputDir, "/"):
 		return nil
 	case slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
-		l.run.warn(path + " was skipped, as it links back to a directory that holds it")
+		l.control.Warn(path + " was skipped, as it links back to a directory that holds it")
 		return nil
 	case len(parents) > maxDepth:
 		return readError(path, fmt.Errorf("directories are nested more than %d deep", maxDepth))
@@ -264,7 +185,7 @@ func (l *lister) addSubdir(arg int, path string, parents []fs.FileInfo) error {
 
 func (l *lister) check(path string, info fs.FileInfo) error {
 	if info.Mode().IsRegular() && os.SameFile(info, l.rejects) {
-		return configErrorf("%s is an input, and --rejects would replace it", path)
+		return control.ConfigErrorf("%s is an input, and --rejects would replace it", path)
 	}
 	return nil
 }
@@ -280,15 +201,15 @@ func (l *lister) add(e listed, path string) error {
 			return readError(path, err)
 		}
 	}
-	l.decoders.Add(codec, start, l.run.cfg.Memory)
+	l.Decoders.Add(codec, start, l.opts.Memory)
 	l.entries = append(l.entries, e)
 	l.bytes += max(e.size, 0)
-	l.piped = l.piped || e.size == unknownSize
+	l.piped = l.piped || e.size == UnknownSize
 	return nil
 }
 
 func (l *lister) readStart(path string) ([]byte, error) {
-	f, err := l.system.Open(l.run.ctx, path)
+	f, err := l.system.Open(l.control.Context(), path)
 	if err != nil {
 		return nil, err
 	}

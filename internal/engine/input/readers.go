@@ -1,4 +1,4 @@
-package mr
+package input
 
 import (
 	"bytes"
@@ -60,7 +60,8 @@ func fill(r io.Reader, buf []byte) (n int, ended bool, err error) {
 // peek returns the head of r in buf, and a reader of all of r.
 func peek(r io.Reader, buf []byte) (head []byte, all io.Reader, err error) {
 	n, ended, err := fill(r, buf)
-	if all = bytes.NewReader(slices.Clone(buf[:n])); !ended {
+	all = bytes.NewReader(slices.Clone(buf[:n]))
+	if !ended {
 		all = io.MultiReader(all, r)
 	}
 	return buf[:n], all, err

@@ -1,6 +1,7 @@
-package mr
+package output
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strconv"
@@ -8,6 +9,23 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
 )
+
+// Format is a way to write rows, numbered as in package mr. The zero value is TSV too.
+type Format int
+
+// The formats.
+const (
+	TSV Format = iota + 1
+	CSV
+	JSONL
+	Excel
+)
+
+// Header opens each output file: Raw if that is not nil, and otherwise the names of the Columns.
+type Header struct {
+	Columns []string
+	Raw     []byte
+}
 
 // pieceSize is how much text is escaped between two looks at the buffer's size.
 const pieceSize = 16 << 10
@@ -31,7 +49,7 @@ func hasControl(text []byte) bool {
 }
 
 // openText starts a text field, of which start is all unless more is set.
-func (o *Output) openText(start []byte, more bool) {
+func (o *Rows) openText(start []byte, more bool) {
 	switch o.format {
 	case JSONL:
 		o.quoted = true
@@ -46,7 +64,7 @@ func (o *Output) openText(start []byte, more bool) {
 	}
 }
 
-func (o *Output) closeText() {
+func (o *Rows) closeText() {
 	if o.quoted {
 		o.buf, o.quoted = append(o.buf, '"'), false
 	}
@@ -65,20 +83,13 @@ func isFormula(text []byte) bool {
 	case '=', '@':
 		return true
 	case '+', '-':
-		digits, points := 0, 0
-		for _, c := range text[1:] {
-			if c == '.' {
-				points++
-			} else if digits++; c < '0' || c > '9' {
-				return true
-			}
-		}
-		return digits == 0 || points > 1
+		points := bytes.Count(text, []byte("."))
+		return len(bytes.TrimLeft(text[1:], ".0123456789")) > 0 || points > 1 || len(text) == 1+points
 	}
 	return false
 }
 
-func (o *Output) appendEscaped(text []byte) {
+func (o *Rows) appendEscaped(text []byte) {
 	for len(text) > 0 {
 		piece := text[:min(len(text), pieceSize)]
 		text = text[len(piece):]
@@ -88,9 +99,10 @@ func (o *Output) appendEscaped(text []byte) {
 		case CSV, Excel:
 			o.buf = appendCSV(o.buf, piece)
 		default:
-			if o.buf = appendTSV(o.buf, piece); len(o.buf)-before > len(piece) && !o.escaped {
+			o.buf = appendTSV(o.buf, piece)
+			if len(o.buf)-before > len(piece) && !o.escaped {
 				o.escaped = true
-				o.run.warn(`a tab or line break in a value was written as \t, \n or \r; --format csv keeps it as it is`)
+				o.control.Warn(`a tab or line break in a value was written as \t, \n or \r; --format csv keeps it as it is`)
 			}
 		}
 		o.flushIfFull()
@@ -115,7 +127,8 @@ func appendTSV(dst, text []byte) []byte {
 
 func appendCSV(dst, text []byte) []byte {
 	for _, c := range text {
-		if dst = append(dst, c); c == '"' {
+		dst = append(dst, c)
+		if c == '"' {
 			dst = append(dst, c)
 		}
 	}
@@ -161,7 +174,7 @@ func (h *rowHeader) encode(format Format, width int) []byte {
 	if h.Raw != nil || format != CSV && format != Excel || width == 0 {
 		return h.Raw
 	}
-	row := Output{format: format, flushAt: 1 << 62}
+	row := Rows{format: format, flushAt: 1 << 62}
 	if format == Excel {
 		row.buf = []byte(byteOrderMark)
 	}

@@ -1,0 +1,139 @@
+package input
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"sync"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+)
+
+// decode sets s up to yield text, and returns the head of that.
+func (q *Queue) decode(s *source, text io.Reader, buf []byte) (head []byte, err error) {
+	codec, _ := compress.ForReading(s.Name)
+	if codec != compress.None {
+		decoder := q.decoders.take(codec)
+		s.closers = append(s.closers, func() { q.decoders.give(codec, decoder) })
+		s.raw, s.memory = nil, q.files.Decoders.Readers[codec]
+		if text, err = decoder.Reset(codec, text, s.memory); err != nil {
+			return nil, err
+		}
+	}
+	if head, text, err = peek(text, buf); err != nil {
+		return nil, err
+	}
+	if suffix := compress.Looks(head); suffix != "" {
+		q.control.Warn(fmt.Sprintf("%s looks compressed, but is read as it is; only a name that ends in %s is decompressed", s.Name, suffix))
+	}
+
+	rawHead := head[:min(len(head), HeadSize)]
+	if i := slices.IndexFunc(q.opts.Formats, func(f Format) bool { return f.Recognizes(rawHead) }); i >= 0 {
+		s.format, s.rawHead, s.memory = q.opts.Formats[i], slices.Clone(rawHead), s.memory+formatMemory
+		if text, err = s.format.Open(s.rawHead, text, 0, math.MaxInt64, q.plan.MaxRecord); err != nil {
+			return nil, err
+		}
+		if closer, ok := text.(io.Closer); ok {
+			s.closeLines = sync.OnceFunc(func() { closer.Close() })
+			s.closers = append(s.closers, s.closeLines)
+		}
+		if head, text, err = peek(text, buf); err != nil {
+			return nil, err
+		}
+		if q.opts.Encoding == "" { // what looks like a byte-order mark is part of the first key
+			s.stream = text
+			return head[:min(len(head), HeadSize)], nil
+		}
+	}
+
+	if bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")) {
+		return nil, errors.New("it is UTF-32 text; save it as UTF-8")
+	}
+	if q.opts.Encoding != "" || bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")) {
+		named, _ := lookUpEncoding(q.opts.Encoding)
+		s.raw = nil
+		decoder := &checkedDecoder{Transformer: unicode.BOMOverride(named.NewDecoder()), reader: q.Reader, file: s.Name}
+		if head, text, err = peek(transform.NewReader(text, decoder), buf); err != nil {
+			return nil, err
+		}
+	}
+	s.stream = text
+	if rest, ok := bytes.CutPrefix(head, []byte(byteOrderMark)); ok {
+		head, s.dataStart, s.marked = rest, int64(len(byteOrderMark)), true
+	}
+	return head[:min(len(head), HeadSize)], nil
+}
+
+func lookUpEncoding(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return encoding.Nop, nil
+	}
+	found, err := htmlindex.Get(name)
+	if err != nil || found == encoding.Replacement {
+		return nil, control.ConfigErrorf("--encoding %s is not known; some that are: latin1, windows-1252, gbk, big5, shift_jis, euc-kr, utf-16le", name)
+	}
+	return found, nil
+}
+
+// checkedDecoder reports U+FFFD, which a decoder puts for bytes that it cannot read.
+type checkedDecoder struct {
+	transform.Transformer
+	reader *Reader
+	file   string
+	warned bool
+}
+
+func (c *checkedDecoder) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	nDst, nSrc, err = c.Transformer.Transform(dst, src, atEOF)
+	if c.warned || !bytes.Contains(dst[:nDst], []byte("\uFFFD")) {
+		return nDst, nSrc, err
+	}
+	const problem = "its decoded text holds U+FFFD, which stands for bytes that could not be decoded; check --encoding"
+	if c.reader.opts.Strict {
+		return 0, 0, errors.New(problem + " (--strict fails on this)")
+	}
+	c.warned = true
+	c.reader.control.Warn(displayName(c.file) + ": " + problem)
+	return nDst, nSrc, err
+}
+
+// decoders keeps decompressors from file to file.
+type decoders struct {
+	mu   sync.Mutex
+	idle map[compress.Codec][]*compress.Reader
+}
+
+func (d *decoders) take(codec compress.Codec) *compress.Reader {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	idle := d.idle[codec]
+	if len(idle) == 0 {
+		return &compress.Reader{}
+	}
+	d.idle[codec] = idle[:len(idle)-1]
+	return idle[len(idle)-1]
+}
+
+func (d *decoders) give(codec compress.Codec, reader *compress.Reader) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.idle == nil {
+		d.idle = map[compress.Codec][]*compress.Reader{}
+	}
+	d.idle[codec] = append(d.idle[codec], reader)
+}
+
+func (d *decoders) close() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.idle = nil
+}

@@ -1,0 +1,45 @@
+// Package input turns a run's files into map tasks of whole records.
+//
+// A [Reader] lists the files. A [Queue] opens them in order, decodes and frames
+// each, and hands out a [Task] for each split of a plain file, or for each turn at
+// a stream. Tasks run at once but retire in order, which gives [BadRecords] their
+// line numbers, and lets only the oldest hold a very long record.
+package input
+
+import (
+	"io"
+
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/storage"
+)
+
+// Options say how the files of a run are found and read.
+type Options struct {
+	Stdin     io.Reader
+	Systems   storage.Systems
+	Formats   []Format
+	Encoding  string
+	Strict    bool
+	SplitSize int64 // as the user gave it, or 0
+	Memory    int64 // of the whole run
+	OnCluster bool  // so that local files are out of reach
+
+	Output, OutputDir, Rejects string
+}
+
+// Reader is what all the input of a run shares.
+type Reader struct {
+	opts     Options
+	control  *control.Control
+	meter    *metrics.Meter
+	long     *memory.LongRecords
+	decoders decoders
+}
+
+// NewReader refuses options that cannot work.
+func NewReader(opts Options, ctl *control.Control, meter *metrics.Meter, long *memory.LongRecords) (*Reader, error) {
+	_, err := lookUpEncoding(opts.Encoding)
+	return &Reader{opts: opts, control: ctl, meter: meter, long: long}, err
+}

@@ -1,0 +1,164 @@
+package input
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"sync/atomic"
+)
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// source is an open input file. It is read in one of three ways: plain text
+// and containers by splits, and anything else as one stream.
+type source struct {
+	File
+	framing      Framing
+	marked       bool // it opens with a byte-order mark
+	skippedLines int64
+	memory       int64 // that a reader of it holds
+
+	raw       io.ReaderAt // with format, or plain from dataStart on
+	dataStart int64
+	format    Format
+	rawHead   []byte
+	stream    io.Reader
+
+	closeLines func() // of the container's reader behind stream
+	closers    []func()
+	users      atomic.Int32
+}
+
+func (s *source) release() {
+	if s.users.Add(-1) == 0 {
+		for _, closeOne := range slices.Backward(s.closers) {
+			closeOne()
+		}
+	}
+}
+
+// open opens a file and frames it. buf has room for a head and a byte-order mark.
+func (q *Queue) open(file File, buf []byte) (*source, error) {
+	s := &source{File: file, framing: Lines}
+	s.users.Store(1)
+	if err := q.prepare(s, buf); err != nil {
+		s.release()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (q *Queue) prepare(s *source, buf []byte) error {
+	stored, err := q.openRaw(s)
+	if err != nil {
+		return readError(s.Name, err)
+	}
+	// What is read now is progress only if the file turns out to be a stream.
+	counted := &countingReader{stored, new(atomic.Int64)}
+	head, err := q.decode(s, counted, buf)
+	if err != nil {
+		return readError(s.Name, err)
+	}
+	if len(head) > 0 {
+		if err := q.applyFrame(s, head); err != nil {
+			return err
+		}
+	}
+	return q.settle(s, counted)
+}
+
+// openRaw returns the file's bytes, and sets s.raw if they can be read at random.
+func (q *Queue) openRaw(s *source) (io.Reader, error) {
+	var stream io.Reader
+	if s.Name == stdinName {
+		stream, s.raw = q.opts.Stdin, q.files.stdin
+	} else {
+		system, err := q.opts.Systems.For(s.Name)
+		if err != nil {
+			return nil, err
+		}
+		f, err := system.Open(q.control.Context(), s.Name)
+		if err != nil {
+			return nil, err
+		}
+		s.closers = append(s.closers, func() { f.Close() })
+		stream, s.raw = f, f
+	}
+	switch raw := s.raw; s.Size {
+	case UnknownSize:
+		s.raw = nil
+		return stream, nil
+	case 0: // as the files in /proc claim to be
+		s.raw = nil
+		// One that has grown since it was listed may be this run's standard output.
+		if info, err := os.Stat(s.Name); err == nil && info.Size() > 0 {
+			return bytes.NewReader(nil), nil
+		}
+		return io.NewSectionReader(raw, 0, math.MaxInt64), nil
+	}
+	return &section{s.raw, 0, s.Size}, nil
+}
+
+func (q *Queue) applyFrame(s *source, head []byte) error {
+	q.files.HasText.Store(true)
+	if q.job.Frame == nil {
+		return nil
+	}
+	framing, err := q.job.Frame(s.File, head)
+	length := len(head)
+	for size := 2 * HeadSize; errors.Is(err, ErrShortHead) && length == size/2; size *= 2 {
+		if int64(size/2) > q.plan.MaxRecord {
+			return fmt.Errorf("%w (--max-record raises the limit)", err)
+		}
+		buf := make([]byte, int(s.dataStart)+size+1)
+		if head, s.stream, err = peek(s.stream, buf[:len(buf)-1]); err != nil {
+			return readError(s.Name, err)
+		}
+		head = head[s.dataStart:]
+		length = len(head)
+		if length < size && length%HeadSize == 0 {
+			head = append(head, '\n')
+		}
+		framing, err = q.job.Frame(s.File, head)
+	}
+	if err != nil {
+		return err
+	}
+	s.framing = cmp.Or(framing, Lines)
+	skip := min(s.framing.Skip(), length)
+	s.dataStart += int64(skip)
+	s.skippedLines = int64(bytes.Count(head[:skip], newline))
+	return nil
+}
+
+// settle decides between splits and a stream, now that the framing is known.
+func (q *Queue) settle(s *source, counted *countingReader) error {
+	// A container splits between its own records, which are then lines.
+	if s.framing.States() == 0 || s.format != nil && (s.dataStart > 0 || s.framing.States() > 1 || !endsAtNewline(s.framing)) {
+		s.raw = nil
+	}
+	if s.raw != nil {
+		s.stream = nil
+		if s.closeLines != nil {
+			s.closeLines() // each split opens its own
+		}
+		return nil
+	}
+	total := &q.meter.InputBytes
+	total.Add(counted.count.Load())
+	counted.count = total
+	if _, err := io.CopyN(io.Discard, s.stream, s.dataStart); err != nil {
+		return readError(s.Name, err)
+	}
+	return nil
+}
+
+func endsAtNewline(framing Framing) bool {
+	_, first, _ := framing.Scan(0, newline)
+	return first == 1
+}

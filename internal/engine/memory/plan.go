@@ -1,0 +1,205 @@
+// Package memory divides a run's memory.
+//
+// [Demands] are what must be held for the whole run. A [Plan] finds room for them
+// and for as many workers as fit, and leaves the rest for sorting and output.
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"sort"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/engine/longest"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
+	"github.com/mrbatch/mrbatch/sortmerge"
+)
+
+// Error reports that something cannot fit.
+type Error struct {
+	What string // that does not fit
+	Need int64  // a Config.Memory that would do
+}
+
+func (e *Error) Error() string { return "not enough memory for " + e.What }
+
+// Show spells a size for a message.
+func Show(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
+
+// Plan is how a run divides its memory, and the settings that it chose.
+type Plan struct {
+	Memory    int64
+	Workers   int
+	SplitSize int64
+	MaxRecord int64
+	HeapBytes int64 // the share of Memory that is on the Go heap
+
+	Chunk      int   // read at a time
+	LongRecord int64 // beyond which a task must be the oldest
+	Spool      int   // that a spool keeps in memory
+	Sorting    int64 // for each stage's sorter while it takes records
+	Merging    int64 // and while it merges
+	Pages      int64 // for output that waits its turn
+	Encoders   int   // goroutines that compress the output
+}
+
+const (
+	// RejectsPages hold bad records that wait for their turn in the rejects file.
+	RejectsPages = 1 << 20
+	// headroom is for garbage and for small things that nobody counts.
+	headroom = 1 << 20
+	// perPart is for measuring range parts, and for each part's figures.
+	perPart = 96
+	// filesPerWorker are its input, two stages' spills and a spool.
+	filesPerWorker = 4
+)
+
+// Demands are what a plan must find room for.
+type Demands struct {
+	Workers    int // that are wanted, or 0 for one for each processor
+	Parts      int
+	Sorters    int   // that take records, one after the other
+	SortBuffer int64 // as the user gave it, or 0
+	SplitSize  int64 // as the user or the job gave it, or 0
+	Rejects    bool
+
+	MaxRecord int64
+	Scales    bool  // MaxRecord is the default, which grows with the memory
+	Listing   int64 // the list of files
+	Reserved  int64 // by jobs
+	PerWorker int64 // by jobs, for each worker
+	Files     int   // that jobs hold open, for each worker
+	Decoder   int64 // the decompressors
+	Encoder   int64 // each goroutine that compresses the output
+	Input     int64 // bytes in regular files
+}
+
+// Plan uses as many of the wanted workers as fit.
+func (d Demands) Plan(memory int64) (Plan, error) {
+	const filesBesides = 12
+	wanted := cmp.Or(d.Workers, runtime.GOMAXPROCS(0))
+	for workers := min(wanted, max((disk.MaxOpenFiles()-filesBesides)/(filesPerWorker+d.Files), 1)); workers > 0; workers-- {
+		if p, ok := d.Divide(memory, workers); ok {
+			return p, nil
+		}
+	}
+	return Plan{}, &Error{What: d.largest(), Need: d.need(memory)}
+}
+
+// need is the least memory, in whole MiB, in which one worker fits.
+func (d Demands) need(memory int64) int64 {
+	const mostMiB = 1 << 24
+	return int64(sort.Search(mostMiB, func(mib int) bool {
+		larger, size := d, int64(mib)<<20
+		if d.Scales {
+			larger.MaxRecord = longest.Default(size)
+		}
+		if d.Decoder > 0 {
+			larger.Decoder += compress.OrdinaryWindow(size) - compress.OrdinaryWindow(memory)
+		}
+		_, ok := larger.Divide(size, 1)
+		return ok && size > memory
+	})) << 20
+}
+
+func (d Demands) largest() string {
+	what, most := "the engine's buffers", int64(2<<20)
+	for _, demand := range []struct {
+		size int64
+		what string
+	}{
+		{longest.Copies * d.MaxRecord, fmt.Sprintf("records of up to %s (--max-record)", Show(d.MaxRecord))},
+		{d.SortBuffer * int64(min(d.Sorters, 2)), fmt.Sprintf("a sort buffer of %s (--sort-buffer)", Show(d.SortBuffer))},
+		{d.Listing, "the list of input files"},
+		{d.Reserved + d.PerWorker, fmt.Sprintf("the %s that the job holds", Show(d.Reserved+d.PerWorker))},
+		{d.Decoder, fmt.Sprintf("the %s that decompressing the input takes", Show(d.Decoder))},
+		{d.Encoder, "compressing the output"},
+	} {
+		if demand.size > most {
+			what, most = demand.what, demand.size
+		}
+	}
+	return what
+}
+
+// Divide is the one place where the budget is divided. It reports whether all fits.
+func (d Demands) Divide(memory int64, workers int) (Plan, bool) {
+	p := Plan{Memory: memory, Workers: workers, MaxRecord: d.MaxRecord, Chunk: 256 << 10}
+	n := int64(workers)
+	free := memory - d.Listing - d.Reserved - n*d.PerWorker - d.Decoder - int64(d.Parts)*perPart - headroom
+
+	// Any worker may hold a record of a 32nd of its share. A longer one waits
+	// until its task is the oldest, so there is room for only one of those.
+	share := (free - longest.Copies*d.MaxRecord - d.SortBuffer) / n
+	if share < 16<<20 {
+		p.Chunk = 64 << 10
+	}
+	p.LongRecord = max(min(share/32, d.MaxRecord), int64(p.Chunk))
+	p.Spool = int(min(p.LongRecord, 4<<20))
+	if workers == 1 { // whose task is always the oldest
+		p.LongRecord = max(p.LongRecord, d.MaxRecord)
+	}
+	free -= n * p.workerHeap()
+	if d.MaxRecord > p.LongRecord {
+		free -= longest.Copies * d.MaxRecord
+	}
+	if d.Encoder > 0 {
+		p.Encoders = int(min(max(free/4/d.Encoder, 1), n))
+		free -= int64(p.Encoders) * d.Encoder
+	}
+	p.HeapBytes = memory - free
+
+	if workers > 1 {
+		p.Pages = min(max(free/3, 0), n*32<<20)
+	}
+	p.SplitSize = cmp.Or(d.SplitSize, min(max(d.Input/(16*n), 256<<10), 4<<20))
+	if d.Sorters == 0 {
+		if d.SplitSize == 0 && workers > 1 {
+			p.SplitSize = min(p.SplitSize, max(p.Pages/n/2, 64<<10))
+		}
+		return p, free >= 0
+	}
+
+	// A stage merges while the next one sorts, so they get half each. The last
+	// merge shares with the pool. Bad records wait in a pool of their own.
+	if d.Rejects {
+		free -= RejectsPages
+	}
+	p.Sorting, p.Merging = free, free-p.Pages
+	if d.Sorters > 1 {
+		p.Sorting, p.Merging = free/2, free/2
+	}
+	// Spills that are all tiny are slower than fewer workers.
+	least := sortmerge.MinMemory * min(n+1, 4) / 2
+	return p, min(p.Sorting, p.Merging) >= n*least && p.Sorting >= d.SortBuffer*16/15+n*sortmerge.MinMemory/2
+}
+
+// workerHeap covers a worker's records, its buffers for input and output, and
+// a spool or a small decompressor.
+func (p *Plan) workerHeap() int64 {
+	return longest.Copies*p.LongRecord + 4*int64(p.Chunk) + 256<<10
+}
+
+// FitsAnyWorker reports whether every worker could hold a decompressor of that size.
+func (p *Plan) FitsAnyWorker(decoder int64) bool { return decoder <= 2*p.LongRecord }
+
+// ReduceWorkers is how many tasks the heap has room for, once the longest record is known.
+func (p *Plan) ReduceWorkers(recordSize int64) int {
+	if recordSize <= p.LongRecord {
+		return p.Workers
+	}
+	return int(max((p.MaxRecord+int64(p.Workers)*p.LongRecord)/recordSize, 1))
+}
+
+// Spare is the most that could be added to Reserved.
+func (d Demands) Spare(memory int64) int64 {
+	return int64(sort.Search(int(memory), func(bytes int) bool {
+		larger := d
+		larger.Reserved += int64(bytes) + 1
+		_, fits := larger.Divide(memory, 1)
+		return !fits
+	}))
+}

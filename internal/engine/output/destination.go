@@ -1,0 +1,125 @@
+// Package output writes a run's rows, so that they appear whole or not at all.
+//
+// A task formats its rows in [Rows]. They go, in turn, to a [Part] of a [Table],
+// which adds the header, a container and compression. The [Destination] holds
+// those files back until it is committed.
+package output
+
+import (
+	"io"
+	"io/fs"
+
+	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/storage"
+)
+
+// Container wraps each output file. Package mr describes it as OutputFormat.
+type Container interface {
+	Extension() string
+	Wrap(w io.Writer) (io.WriteCloser, error)
+}
+
+// ContainerMemory is what the writer of a Container may hold.
+const ContainerMemory = 2 << 20
+
+// Options say where the rows go. The fields are those of mr.Config.
+type Options struct {
+	File, Dir      string
+	Stdout         io.Writer
+	Overwrite      bool
+	Format         Format
+	Container      Container
+	PartName       func(part int) string
+	SkipEmptyParts bool
+	ExtraFiles     fs.FS
+}
+
+// Destination is where a run's rows go: standard output, a file or a directory.
+type Destination struct {
+	opts    Options
+	control *control.Control
+	meter   *metrics.Meter
+	name    string
+	single  io.Writer
+	file    storage.PendingFile
+	dir     storage.PendingDir
+	codec   compress.Codec
+}
+
+// Open claims the output at once, so that a bad one fails before the work.
+func (s Store) Open(opts Options, meter *metrics.Meter) (d *Destination, err error) {
+	d = &Destination{opts: opts, control: s.Control, meter: meter, name: "standard output", single: opts.Stdout}
+	switch {
+	case opts.File != "":
+		d.file, d.codec, err = s.createFile(opts.File)
+		d.name, d.single = opts.File, d.file
+	case opts.Dir != "":
+		d.dir, err = s.createDir(opts.Dir, opts.Overwrite)
+		d.name = opts.Dir
+	}
+	return d, err
+}
+
+// Dir is the pending directory, or nil.
+func (d *Destination) Dir() storage.PendingDir { return d.dir }
+
+// EncoderMemory is what each goroutine that compresses the output holds.
+func (d *Destination) EncoderMemory() int64 { return d.codec.WriterMemory() }
+
+// Commit puts the output in place.
+func (d *Destination) Commit() error {
+	switch {
+	case d.file != nil:
+		return writeError(d.name, d.file.Commit())
+	case d.dir != nil:
+		return d.commitDir()
+	}
+	return nil
+}
+
+func (d *Destination) commitDir() error {
+	if extra := d.opts.ExtraFiles; extra != nil {
+		if err := d.copyFiles(extra); err != nil {
+			return err
+		}
+	}
+	marker, err := d.dir.Create(storage.SuccessMarker)
+	if err == nil {
+		err = marker.Close()
+	}
+	if err == nil {
+		err = d.dir.Commit()
+	}
+	return writeError(d.name, err)
+}
+
+func (d *Destination) copyFiles(from fs.FS) error {
+	entries, err := fs.ReadDir(from, ".")
+	if err != nil {
+		return writeError(d.name, err)
+	}
+	for _, entry := range entries {
+		if err := d.copyFile(from, entry.Name()); err != nil {
+			return writeError(d.name+"/"+entry.Name(), err)
+		}
+	}
+	return nil
+}
+
+func (d *Destination) copyFile(from fs.FS, name string) error {
+	in, err := from.Open(name)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	out, err := d.dir.Create(name)
+	if err != nil {
+		return err
+	}
+	if _, err := io.Copy(out, in); err != nil {
+		return err
+	}
+	return out.Close()
+}

@@ -1,0 +1,119 @@
+package schedule
+
+import (
+	"io"
+
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
+	"github.com/mrbatch/mrbatch/internal/engine/output"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
+)
+
+// outputs are the files that a run writes.
+type outputs struct {
+	dest     *output.Destination
+	rejects  *output.Rejects // or nil
+	headed   func() bool
+	encoders int
+	tables   map[*Sink]*table
+}
+
+// table is a sink's rows so far.
+type table struct {
+	*output.Table
+	open *output.Part // the only one, unless the output is a directory
+}
+
+func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed func() bool) (o *outputs, err error) {
+	o = &outputs{headed: headed, tables: map[*Sink]*table{}}
+	meter.Update(func(s *metrics.Stats) { s.PartBytes = make([]int64, cfg.Reducers) })
+	store := output.Store{Control: ctl, Systems: cfg.Input.Systems, Sync: cfg.Sync}
+	if o.dest, err = store.Open(cfg.Output, meter); err != nil || cfg.Rejects == "" {
+		return o, err
+	}
+	if cfg.Rejects == cfg.Output.File || disk.SameFile(cfg.Rejects, cfg.Output.File) {
+		return nil, control.ConfigErrorf("--rejects and the output are the same file")
+	}
+	o.rejects, err = store.CreateRejects(cfg.Rejects)
+	return o, err
+}
+
+// demand adds the memory that writing takes.
+func (o *outputs) demand(d *memory.Demands, cfg *Config, graph *Graph) {
+	d.Encoder = o.dest.EncoderMemory()
+	switch {
+	case cfg.Output.Container == nil:
+	case cfg.Reducers > 1 || o.dest.Dir() != nil && graph.Steps[0].TaskPart != nil:
+		d.PerWorker += output.ContainerMemory // each may be writing another part
+	default:
+		d.Encoder += output.ContainerMemory
+	}
+	if o.rejects != nil {
+		d.Reserved += o.rejects.Memory()
+	}
+}
+
+func (o *outputs) rejectsWriter() io.Writer {
+	if o.rejects == nil {
+		return nil
+	}
+	return o.rejects
+}
+
+func (o *outputs) table(sink *Sink) *table {
+	if o.tables[sink] == nil {
+		o.tables[sink] = &table{Table: o.dest.NewTable(sink.Header, o.headed, o.encoders)}
+	}
+	return o.tables[sink]
+}
+
+// close ends the output that is one file or stream.
+func (o *outputs) close() error {
+	for _, t := range o.tables {
+		if t.open != nil {
+			return t.open.Close()
+		}
+	}
+	return nil
+}
+
+// partQueue gives each task of a step its turn in its part of a sink.
+type partQueue struct {
+	table    *table
+	pages    *ordered.Pages
+	inDir    bool
+	part     *output.Part
+	sequence *ordered.Sequence
+}
+
+// next returns, with a part's last task, the function that closes the part too.
+func (q *partQueue) next(part int, last bool) (turn *ordered.Turn, retire func() error) {
+	if q.part == nil {
+		q.begin(part)
+	}
+	if last && q.inDir {
+		retire, q.part = q.part.Close, nil
+	}
+	return q.sequence.Next(), retire
+}
+
+func (q *partQueue) begin(part int) {
+	q.part = q.table.open
+	if q.part == nil {
+		q.part = q.table.Part(part)
+	}
+	if !q.inDir {
+		q.table.open = q.part
+	}
+	q.sequence = q.pages.NewSequence(q.part)
+}
+
+// finish closes a part whose last task was not known beforehand.
+func (q *partQueue) finish() error {
+	if q.part == nil || !q.inDir {
+		return nil
+	}
+	return q.part.Close()
+}

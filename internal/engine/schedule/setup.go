@@ -1,0 +1,74 @@
+package schedule
+
+import (
+	"context"
+	"iter"
+
+	"github.com/mrbatch/mrbatch/internal/engine/input"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
+)
+
+// Setup lets a job prepare what all its tasks share. Package mr describes its methods.
+type Setup struct {
+	budget *budget
+	reader *input.Reader
+	bad    *input.BadRecords
+	env    *taskEnv
+}
+
+// Context is that of the run.
+func (s *Setup) Context() context.Context { return s.env.control.Context() }
+
+// Reserve takes bytes of Go heap out of the budget, for the rest of the run.
+func (s *Setup) Reserve(bytes int64) error { return s.budget.raise(&s.budget.demands.Reserved, bytes) }
+
+// ReservePerWorker is Reserve for what every running task holds.
+func (s *Setup) ReservePerWorker(bytes int64) error {
+	return s.budget.raise(&s.budget.demands.PerWorker, bytes)
+}
+
+// ReserveFilesPerWorker tells how many descriptors every running task opens itself.
+func (s *Setup) ReserveFilesPerWorker(count int) { s.budget.demands.Files += count }
+
+// Available is the most that Reserve would grant now.
+func (s *Setup) Available() int64 { return s.budget.demands.Spare(s.budget.total) }
+
+// Splits foretells the map tasks, with their files.
+func (s *Setup) Splits() iter.Seq2[input.File, input.Span] {
+	return func(yield func(input.File, input.Span) bool) {
+		for span := range s.env.files.Spans(s.budget.demands.SplitSize) {
+			if !yield(s.env.files.File(span.File), span) {
+				return
+			}
+		}
+	}
+}
+
+// Read calls read for one task of the side files at a time.
+func (s *Setup) Read(paths []string, frame input.FrameFunc, read func(*Task) error) error {
+	files, err := s.reader.List(paths)
+	if err != nil {
+		return err
+	}
+	d := &s.budget.demands
+	d.Decoder = max(d.Decoder, files.Decoders.Memory())
+	plan, fits := d.Divide(s.budget.total, 1)
+	if !fits {
+		_, err := d.Plan(s.budget.total)
+		return err
+	}
+	pages, err := ordered.NewPages(s.Context(), 0)
+	if err != nil {
+		return err
+	}
+	defer pages.Close()
+	s.env.spoolMemory = plan.Spool
+	queue := s.reader.NewQueue(files, input.Job{Frame: frame}, &plan, s.bad, pages)
+	defer queue.Close()
+	step := &stepRun{Step: &Step{Run: read}, env: s.env, feed: &mapFeed{queue: queue}}
+	if err := newWorkers(1, s.env.control, s.env.meter).run(1, 0, metrics.PhaseSetup, step.work); err != nil {
+		return err
+	}
+	return s.bad.CheckSomeGood()
+}

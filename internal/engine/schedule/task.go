@@ -1,0 +1,74 @@
+package schedule
+
+import (
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/input"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/output"
+	"github.com/mrbatch/mrbatch/sortmerge"
+	"github.com/mrbatch/mrbatch/spill"
+)
+
+// taskEnv is what all the tasks of a run may use.
+type taskEnv struct {
+	control     *control.Control
+	meter       *metrics.Meter
+	settings    map[string]string
+	files       *input.Listing
+	spill       spill.Options
+	spoolMemory int
+}
+
+// Task is one call of a step's function. It has no exported field, as mr.Task is defined as this type.
+type Task struct {
+	env       *taskEnv
+	worker    *worker
+	index     int
+	partition int
+	spools    []*Spool
+
+	input    *input.Task
+	slice    *sortmerge.Slice
+	emitters []Emitter
+	writers  []*sortmerge.Writer
+	rows     []*output.Rows
+}
+
+// Control is that of the run.
+func (t *Task) Control() *control.Control { return t.env.control }
+
+// Index counts the tasks of a step from 0, in the order of their input.
+func (t *Task) Index() int { return t.index }
+
+// Partition is the part that a reduce task writes.
+func (t *Task) Partition() int { return t.partition }
+
+// Settings are the job's own.
+func (t *Task) Settings() map[string]string { return t.env.settings }
+
+// Files are the input files of the run.
+func (t *Task) Files() *input.Listing { return t.env.files }
+
+// Counters are those of the task's worker.
+func (t *Task) Counters() *metrics.Counters { return &t.worker.counters }
+
+// Input is that of a map task.
+func (t *Task) Input() *input.Task { return t.input }
+
+// Slice is the input of a reduce task.
+func (t *Task) Slice() *sortmerge.Slice { return t.slice }
+
+// Emitters are those of the step's datasets, in order.
+func (t *Task) Emitters() []Emitter { return t.emitters }
+
+// Writer takes encoded records for one of the step's datasets.
+func (t *Task) Writer(dataset int) *sortmerge.Writer { return t.writers[dataset] }
+
+// Rows are those of the step's sinks, in order.
+func (t *Task) Rows() []*output.Rows { return t.rows }
+
+func (t *Task) close() {
+	for _, spool := range t.spools {
+		spool.close()
+	}
+}

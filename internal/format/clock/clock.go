@@ -1,5 +1,6 @@
-// Package clock reads times, and cuts them down to the minute, hour or day of a
-// zone, without allocating.
+// Package clock reads times, and cuts them down by the clock of a zone, without
+// allocating. [Clock.Parse] tries the forms that programs write first, then Unix
+// times, and then the spellings of people. A [Format] reads what is ambiguous.
 package clock
 
 import (
@@ -95,35 +96,6 @@ func (c *Clock) fromWall(wall int64) int64 {
 		return wall - after
 	}
 	return wall - before
-}
-
-// Minute returns the start of the minute that holds an instant.
-func (c *Clock) Minute(seconds int64) int64 {
-	return c.back(seconds, modulo(seconds+c.offsetAt(seconds), 60))
-}
-
-// Hour returns the start of the hour that holds an instant. An hour that the
-// zone's clocks show twice is two hours.
-func (c *Clock) Hour(seconds int64) int64 {
-	return c.back(seconds, modulo(seconds+c.offsetAt(seconds), 3600))
-}
-
-// back goes back from the instant last looked up, but not past a change of
-// offset.
-func (c *Clock) back(seconds, by int64) int64 {
-	if from, offset := c.from, c.offset; seconds-by < from && c.offsetAt(seconds-by) != offset {
-		return from
-	}
-	return seconds - by
-}
-
-// Day returns the start of the day that holds an instant.
-func (c *Clock) Day(seconds int64) int64 {
-	wall := seconds + c.offsetAt(seconds)
-	if day := wall - modulo(wall, secondsPerDay); day != c.day {
-		c.day, c.dayStart = day, c.fromWall(day)
-	}
-	return c.dayStart
 }
 
 func modulo(n, unit int64) int64 {

@@ -1,4 +1,5 @@
-// Package decimal reads decimal numbers exactly, without allocating.
+// Package decimal reads decimal numbers exactly, without allocating. [Parse]
+// is the fast way, for numbers as programs write them. [Split] takes the rest.
 package decimal
 
 import (
@@ -21,7 +22,7 @@ const (
 )
 
 // A Number is coefficient × 10^exponent. One with too many digits borrows them
-// from its text, mark included, and keeps only its sign in coefficient.
+// from its text, with any marks, and keeps only its sign in coefficient.
 type Number struct {
 	coefficient int64
 	exponent    int
@@ -146,7 +147,7 @@ func Mark(text []byte) (mark byte, sure bool) {
 	}
 	mark = text[at]
 	whole, fraction := text[:at], text[at+1:]
-	other := '.' + ',' - mark
+	other := OtherMark(mark)
 	for _, c := range whole {
 		if c-'0' > 9 && c != other {
 			return EitherMark, false
@@ -179,7 +180,7 @@ func (n Number) AppendDigits(dst []byte) (digits []byte, exponent int) {
 		dst = strconv.AppendInt(dst, max(n.coefficient, -n.coefficient), 10)
 	}
 	for i := range len(n.long) {
-		if c := n.long[i]; c > '0' || c == '0' && len(dst) > start {
+		if c := n.long[i]; isDigit(c) && (c != '0' || len(dst) > start) {
 			dst = append(dst, c)
 		}
 	}

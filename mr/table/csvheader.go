@@ -97,7 +97,7 @@ func (s *source) missingName(rows []sampleRow, names []string) error {
 	}
 	message := unknownColumn(lacking(best)[0], best.fields)
 	if slices.ContainsFunc(best.fields, isValue) {
-		message += "; if it has no header, give positions from 1"
+		message += s.headerlessAdvice()
 	}
 	return errors.New(message)
 }

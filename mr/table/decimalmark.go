@@ -16,7 +16,7 @@ import (
 func (s *source) likelyDelimiters(head sample) ([]byte, error) {
 	tabs := s.table.Format != CSV
 	best := delimited.Detect(head.text, head.cut, tabs)
-	if s.table.Decimal != ',' || !slices.Contains(best, ',') {
+	if s.table.chosenMark() != ',' || !slices.Contains(best, ',') {
 		return best, nil
 	}
 	all := countCommas(head.lines())

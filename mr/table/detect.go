@@ -91,6 +91,7 @@ func (s *source) learn(head sample) error {
 	if endsLinesInCR(head.text) {
 		return errors.New(`its lines end in a lone CR, as on old Macs; convert it with: tr '\r' '\n'`)
 	}
+	s.preferWholeNames(head)
 	for _, c := range s.columns {
 		s.Types = append(s.Types, c.as)
 	}

@@ -81,11 +81,11 @@ func number(row *table.Row) string {
 func TestDecimalMarks(t *testing.T) {
 	whole := "k;v\n" + strings.Repeat("a;1\n", 20000)
 	check(t, []example{
-		{name: "comma", file: "k;v\na;1,25\nb;1.234\n", columns: "v", show: number, rows: "1.25/?/", bad: `3: v: "1.234" is not a number, unless --decimal`},
+		{name: "comma", file: "k;v\na;1,25\nb;1.234\n", columns: "v", show: number, rows: "1.25/1234/", warning: "reading a number such as 1.234 as 1234"},
 		{name: "point", file: "k;v\na;1.25\nb;1.234\n", columns: "v", show: number, rows: "1.25/1.234/"},
 		{name: "could be thousands", file: "k;v\na;1.234\nb;5\n", columns: "v", show: number, rows: "1.234/5/", warning: `taking '.' for the decimal mark, though in "1.234"`},
 		{name: "no warning for text", file: "k;v\na;1.234\n", columns: "v", rows: "1.234/"},
-		{name: "another column tells", file: "k;v\n2,5;1.234\n3;4\n", columns: "v", show: number, rows: "?/4/", bad: "2: v"},
+		{name: "another column tells", file: "k;v\n2,5;1.234\n3;4\n", columns: "v", show: number, rows: "1234/4/", warning: "choose with --thousands"},
 		{name: "days in another column", file: "k;v;d\na;1.234;01.03\na;2.000;02.03\n", columns: "v", show: number, rows: "1.234/2/", warning: `though in "1.234"`},
 		{name: "days in a key", file: "v;d\n1.234;15.03\n", columns: "v,d", show: number, rows: "1.234/", warning: `though in "1.234"`},
 		{name: "days, and late thousands", file: "k;v;d\n" + strings.Repeat("a;1;01.03\n", 7000) + "b;1.234;02.03\n", columns: "v", flags: flags("--where=k=b"), show: number, rows: "1.234/", warning: "could separate thousands"},
@@ -96,9 +96,9 @@ func TestDecimalMarks(t *testing.T) {
 		{name: "chosen, either way", file: "a,1,5\nb,2,5\n", columns: "2", flags: flags("--decimal=,"), err: "choose with --delimiter"},
 		{name: "chosen, with the delimiter", file: "1,5\n2,5\n", columns: "1", flags: flags("--decimal=,", "--delimiter=,"), show: number, rows: "1/2/"},
 		{name: "own column first", file: "k;v\n1.2;1,5\n1.3;4\n", columns: "v", show: number, rows: "1.5/4/"},
-		{name: "grouped", file: "k;v\na;1.234,5\nb;2,000\n", columns: "v", show: number, rows: "?/2/", bad: "2: v"},
+		{name: "grouped", file: "k;v\na;1.234,5\nb;2,000\n", columns: "v", show: number, rows: "1234.5/2/"},
 		{name: "chosen", file: "k\tv\na\t1,234\n", columns: "v", flags: flags("--decimal=comma"), show: number, rows: "1.234/"},
-		{name: "only with semicolons", file: "k,v\na,\"1,5\"\nb,2\n", columns: "v", show: number, rows: "?/2/", bad: "2: v"},
+		{name: "without semicolons", file: "k,v\na,\"1,5\"\nb,2\n", columns: "v", show: number, rows: "1.5/2/"},
 		{name: "late", file: whole + "b;1,5\nb;1.234\n", columns: "v", flags: flags("--where=k=b"), show: number, rows: "1.5/?/", bad: "20003: v"},
 	})
 }
@@ -143,7 +143,7 @@ func TestSmallNumbersAreNotDates(t *testing.T) {
 		{name: "a date among numbers", file: "v\n200\n2024-03-01\n", columns: "v", flags: flags("--where=v>100"), rows: "200/", bad: `3: v: "2024-03-01" is not a number`},
 		{name: "a number among dates", file: "t\n1970-01-02\n60\n", columns: "t", flags: flags("--where=t<2024-01-01"), rows: "1970-01-02/", bad: `3: t: "60" is too small a number`},
 		{name: "seconds by suffix", file: "t\n0\n60\n2024-03-01\n", columns: "t", flags: flags("--where=t:time>0", "--where=t:time<2025-01-01"), rows: "60/2024-03-01/"},
-		{name: "days", file: "t\n60\n2024\n202401\n", columns: "t:day", show: day, rows: "1970-01-01/2024/202401/", bad: "3: t: \"2024\" could be a date or Unix seconds; write dates as 2024-03-01\n4: t: \"202401\" could"},
+		{name: "days", file: "t\n60\n2024\n202401\n", columns: "t:day", show: day, rows: "1970-01-01/2024/202401/", bad: "3: t: \"2024\" could be a date or Unix seconds; give --time-format '%Y', or unix\n4: t: \"202401\" could"},
 		{name: "a year among times", file: "t\n2024-03-01\n2024\n", columns: "t:time", rows: "2024-03-01T00:00:00Z/1970-01-01T00:33:44Z/", warning: "reading 2024 as Unix seconds"},
 		{name: "seconds that pass a year", file: "t\n60\n2024\n", columns: "t:minute", rows: "1970-01-01T00:01:00Z/1970-01-01T00:33:00Z/"},
 	})

@@ -30,7 +30,7 @@ func Rows(in *mr.Input) iter.Seq[*Row] {
 			more := true
 			r.scanner.reset(chunk)
 			for more && r.next() {
-				more = (len(r.tests) > 0 && !r.passes()) || yield(r)
+				more = (r.filters && !r.passes()) || yield(r)
 			}
 			in.CountRecords(r.records)
 			r.records = 0

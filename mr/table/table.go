@@ -93,8 +93,13 @@ type Table struct {
 	// --rejects. A job that must not drop a row sets it unless rejects are saved.
 	Lossless bool
 
-	first atomic.Pointer[Layout]
-	known map[string]bool // the JSON paths that some file has had
+	// Sorted says that the job orders rows by its Columns. One without a type then
+	// gets a warning if it holds numbers or times, which text puts out of order.
+	Sorted bool
+
+	findings findings
+	first    atomic.Pointer[Layout]
+	known    map[string]bool // the JSON paths that some file has had
 }
 
 // Check reports what is wrong with the columns whatever the input is, which is
@@ -115,8 +120,7 @@ func (t *Table) Check() error {
 func (t *Table) columns() []column {
 	columns := make([]column, 0, len(t.Columns)+len(t.Where))
 	for _, spec := range t.Columns {
-		name, as := ParseColumn(spec)
-		columns = append(columns, column{name, as})
+		columns = append(columns, parseColumn(spec))
 	}
 	for _, condition := range t.Where {
 		columns = append(columns, condition.column)

@@ -2,6 +2,11 @@ package table
 
 import (
 	"cmp"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strings"
 
 	"github.com/mrbatch/mrbatch/internal/format/clock"
 	"github.com/mrbatch/mrbatch/internal/format/decimal"
@@ -9,73 +14,194 @@ import (
 
 // fileValues is how one file writes its values.
 type fileValues struct {
-	decimal byte
-	doubt   string // the warning to give once a number is read
+	decimal   byte
+	doubt     string     // the warning to give once a number with that mark is read
+	spellings []spelling // one for each column
+}
+
+// A spelling is how one column writes its values, as far as the options and the
+// file's head tell. Every task starts from it, so all read a value alike.
+type spelling struct {
+	mark    byte // the decimal mark of a plain number
+	shown   byte // the only mark that its numbers show for sure, or 0
+	mixed   bool // they show both
+	grouped bool // some have the other mark between their thousands
+
+	formats   []*clock.Format
+	orders    clock.Order
+	timeDoubt string // the warning to give once a time is read
 }
 
 // learnValues sets fileValues, once the file's layout is known.
 func (s *source) learnValues(head sample) error {
 	s.decimal = '.'
-	if !s.isDelimited() {
-		return nil
-	}
-	s.noteNumbersAsTimes(head)
-	s.decimal = cmp.Or(s.table.Decimal, '.')
-	if s.table.Decimal == 0 && s.Delimiter == ';' {
+	if chosen := s.table.chosenMark(); chosen != 0 && s.Format != JSONL && s.Format != Log {
+		s.decimal = chosen
+	} else if s.isDelimited() && s.Delimiter == ';' {
 		s.chooseDecimal(head)
+	}
+	if s.table.values.thousands != 0 {
+		s.doubt = ""
+	}
+	// A few rows settle most columns. The rest of the head is read only if they do not.
+	const fewRows = 100
+	first, more := s.firstValues(head, fewRows)
+	if settled := s.learnSpellings(first); more && !settled {
+		first, _ = s.firstValues(head, math.MaxInt)
+		s.learnSpellings(first)
+	}
+	probe := &Row{source: s, texts: make([][]byte, len(s.columns))}
+	probe.startValues()
+	for i, texts := range first[:len(s.table.Columns)] {
+		if s.table.Sorted && s.Types[i] == 0 {
+			probe.noteTextOrder(i, texts)
+		}
+	}
+	for i := range probe.tests {
+		t := &probe.tests[i]
+		if t.fault != nil {
+			return fmt.Errorf("--where %s: %w", shellQuote(t.text), t.fault)
+		}
+		if advice := probe.advise(t, first[t.column]); advice != "" {
+			s.notef("--where %s %s", shellQuote(t.text), advice)
+		}
 	}
 	return nil
 }
 
-func (s *source) noteNumbersAsTimes(head sample) {
-	const mostRows = 40
-	for i, as := range s.Types {
-		if !as.IsTime() {
-			continue
+// firstValues returns what each column holds in the first rows, without blanks
+// and runs of the same, and whether the head has more rows.
+func (s *source) firstValues(head sample, rows int) (values [][]string, more bool) {
+	values = make([][]string, len(s.columns))
+	for row := range s.sampleRows(head) {
+		if rows == 0 {
+			return values, true
 		}
-		var texts []string
-		for row := range s.sampleRows(head) {
-			texts = append(texts, string(row.texts[i]))
-			if len(texts) == mostRows {
-				break
+		rows--
+		row.clearNulls()
+		for i, text := range row.texts {
+			if row.parsedTime != nil && s.Positions[i] == row.parsedPosition {
+				text = row.printTime(Time, *row.parsedTime)
+			}
+			if n := len(values[i]); !row.Blank(i) && (n == 0 || values[i][n-1] != string(text)) {
+				values[i] = append(values[i], string(text))
 			}
 		}
-		s.noteSerialDates(i, texts)
-		s.noteYears(i, texts)
 	}
+	return values, false
 }
 
-// noteSerialDates warns of a time column that holds a spreadsheet's day numbers,
-// which are also Unix seconds.
-func (s *source) noteSerialDates(i int, texts []string) {
-	const year1982, year2064 = 30000, 60000
-	example := ""
+// learnSpellings reports whether more rows could tell no more.
+func (s *source) learnSpellings(first [][]string) (settled bool) {
+	s.spellings, settled = make([]spelling, len(first)), true
+	for i, texts := range first {
+		numbers, times := s.learnNumbers(&s.spellings[i], texts), s.learnTimes(i, texts)
+		settled = settled && numbers && times && len(texts) > 0
+	}
+	return settled
+}
+
+func (s *source) learnNumbers(column *spelling, texts []string) (settled bool) {
+	column.mark = s.decimal
+	if s.table.chosenMark() != 0 {
+		return true
+	}
+	doubtful := false
 	for _, text := range texts {
-		if text == "" {
+		if !strings.ContainsAny(text, ".,") {
 			continue
 		}
-		if days, _ := decimal.Parse([]byte(text), '.'); days.Float64() < year1982 || days.Float64() > year2064 {
-			return
+		w, _ := decimal.Split([]byte(text))
+		doubtful = doubtful || w.Doubtful
+		if shown := w.Shows(); shown != decimal.EitherMark {
+			column.mixed = column.mixed || column.shown == decimal.OtherMark(shown)
+			column.shown = shown
+			column.grouped = column.grouped || w.Separator == decimal.OtherMark(shown)
 		}
-		example = text
 	}
-	if example != "" {
-		s.notef("%s: reading %s as Unix seconds, on 1970-01-01; if it is a spreadsheet's day number, save the dates as 2024-03-01", s.columns[i].name, example)
+	switch {
+	case column.mixed:
+		column.shown, column.grouped = 0, false
+	case column.grouped && s.Format != JSONL, column.mark == decimal.EitherMark:
+		column.mark = column.shown
 	}
+	return !doubtful || column.shown != 0 || column.mixed
 }
 
-// noteYears warns of a time column whose only numbers are such as 2024 and 202403.
-// Under Day each of those is a bad record instead.
-func (s *source) noteYears(i int, texts []string) {
-	example := ""
+func (s *source) learnTimes(i int, texts []string) (settled bool) {
+	column := &s.spellings[i]
+	column.formats, column.orders = s.table.values.timeFormats, clock.AnyOrder
+	if column.formats != nil {
+		return true
+	}
+	dates, possible := 0, clock.AnyOrder
+	var counts []string
+	var units uint
 	for _, text := range texts {
-		if clock.IsYearOrMonth([]byte(text)) {
-			example = text
-		} else if _, isNumber := decimal.Parse([]byte(text), '.'); isNumber {
-			return
+		if unit, isCount := clock.UnitOf([]byte(text)); isCount {
+			counts = append(counts, text)
+			if len(text) > len("99999999") { // a smaller one, such as 0, stands for no time
+				units |= 1 << unit
+			}
+		} else if orders := clock.Orders([]byte(text)); orders != 0 {
+			dates, possible = dates+1, possible&orders
 		}
 	}
-	if example != "" && s.Types[i] != Day {
-		s.notef("%s: reading %s as Unix seconds, in 1970; if it is a year or a month, write dates as 2024-03-01", s.columns[i].name, example)
+	// Where the rows contradict each other, each date must speak for itself.
+	column.orders = cmp.Or(possible, clock.AnyOrder)
+	name := s.columns[i].label()
+	switch {
+	case bits.OnesCount(units) > 1:
+		column.timeDoubt = name + ": its numbers differ in length, and each is read in the unit that suits its size; --time-format unix_ms and the like choose one"
+	case len(counts) > 0 && s.Types[i].IsTime():
+		column.timeDoubt = countDoubt(name, s.Types[i], counts)
+	}
+	return dates == 0 || bits.OnesCount8(uint8(possible)) <= 1
+}
+
+// countDoubt returns a warning if the numbers in a column of times all look like
+// something other than Unix seconds.
+func countDoubt(name string, as Type, counts []string) string {
+	all := func(like func([]byte) bool) bool {
+		return !slices.ContainsFunc(counts, func(text string) bool { return !like([]byte(strings.TrimSpace(text))) })
+	}
+	isSerial := func(text []byte) bool {
+		const year1982, year2064 = 30000, 60000
+		days, _ := decimal.Parse(text, '.')
+		return year1982 <= days.Float64() && days.Float64() <= year2064
+	}
+	isDateAndHour := func(text []byte) bool {
+		return len(text) == 10 && clock.IsCompactDate(text[:8]) && string(text[8:]) < "24"
+	}
+	switch example := counts[len(counts)-1]; {
+	case all(isSerial):
+		return fmt.Sprintf("%s: reading %s as Unix seconds, on 1970-01-01; if it is a spreadsheet's day number, give --time-format excel", name, example)
+	case all(clock.IsYearOrMonth) && as < Day: // under the longer cuts each is read or reported
+		return fmt.Sprintf("%s: reading %s as Unix seconds, in 1970; if it is a year or a month, give --time-format '%%Y' or '%%Y%%m'", name, example)
+	case all(isDateAndHour):
+		return fmt.Sprintf("%s: reading %s as Unix seconds; if it is a date and an hour, give --time-format '%%Y%%m%%d%%H'", name, example)
+	}
+	return ""
+}
+
+// noteTextOrder warns if a column's first values are numbers or times, which
+// sorting them as text would put out of order.
+func (r *Row) noteTextOrder(i int, texts []string) {
+	var numbers []Number
+	var times []clock.Instant
+	for _, text := range slices.Sorted(slices.Values(texts)) {
+		r.texts[i] = []byte(text)
+		if number, ok := r.Number(i); ok {
+			numbers = append(numbers, number)
+		} else if at, ok := r.instant(i); ok {
+			times = append(times, at)
+		}
+	}
+	const note = "%s holds %s, but is sorted as text%s; write %s:%s, or %[4]s:text if that is meant"
+	switch c := r.source.columns[i]; {
+	case 3*len(numbers) >= 2*len(texts) && !slices.IsSortedFunc(numbers, Number.Compare):
+		r.source.notef(note, c.label(), "numbers", ", with 10 before 9", c.name, "num")
+	case 3*len(times) >= 2*len(texts) && !slices.IsSortedFunc(times, clock.Instant.Compare):
+		r.source.notef(note, c.label(), "times", "", c.name, "time")
 	}
 }

@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -10,19 +9,28 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/format/decimal"
 )
 
 // A Condition is a test that a row must pass, made by [ParseCondition].
 type Condition struct {
-	column  column
-	value   []byte
-	pattern *regexp.Regexp
+	text     string // as it was given
+	column   column
+	operator string
+	quoted   bool // the value
+	value    []byte
+	pattern  *regexp.Regexp
 	// passes says whether a field below, equal to and above the value passes. A
 	// match of the pattern counts as equal.
 	passes   [3]bool
 	number   Number
 	asNumber bool
 	asTime   bool
+
+	// Where the column's suffix may be part of its name, only a file tells which
+	// reading holds, and so whether its fault matters.
+	onWholeName *Condition
+	fault       error
 }
 
 // ParseCondition reads a test of the form COL OP VALUE. The operators = and !=
@@ -41,9 +49,10 @@ func ParseCondition(text string) (Condition, error) {
 	for at := 1; at < len(text); at++ {
 		for _, operator := range operators {
 			if value, ok := strings.CutPrefix(text[at:], operator.text); ok {
-				c := Condition{passes: operator.passes, value: []byte(unquote(strings.TrimSpace(value)))}
-				c.column.name, c.column.as = ParseColumn(strings.TrimSpace(text[:at]))
-				err := c.compile(operator.text)
+				value = strings.TrimSpace(value)
+				c := Condition{text: strings.TrimSpace(text), operator: operator.text, passes: operator.passes, value: []byte(unquote(value))}
+				c.column, c.quoted = parseColumn(strings.TrimSpace(text[:at])), len(c.value) < len(value) && !strings.Contains(string(c.value), value[:1])
+				err := c.compileReadings()
 				return c, err
 			}
 		}
@@ -58,7 +67,25 @@ func unquote(value string) string {
 	return value
 }
 
-func (c *Condition) compile(operator string) (err error) {
+func (c *Condition) compileReadings() error {
+	if c.column.mayBeName() {
+		whole := *c
+		whole.column = wholeName(c.column.spec)
+		whole.fault = whole.compile()
+		c.onWholeName = &whole
+	}
+	c.fault = c.compile()
+	if c.fault == nil || c.onWholeName != nil && c.onWholeName.fault == nil {
+		return nil
+	}
+	if advice := c.misspelling(func(string) bool { return true }); advice != "" {
+		return fmt.Errorf("%q is not one value; %s", c.value, advice)
+	}
+	return c.fault
+}
+
+func (c *Condition) compile() (err error) {
+	operator := c.operator
 	if strings.HasSuffix(operator, "~") {
 		c.pattern, err = regexp.Compile(string(c.value))
 		return err
@@ -69,6 +96,9 @@ func (c *Condition) compile(operator string) (err error) {
 	}
 	if !as.IsTime() {
 		c.number, c.asNumber = ParseNumber(c.value)
+		if w, ok := decimal.Split(c.value); ok && !w.Doubtful && !c.asNumber {
+			c.number, c.asNumber = Number{w.Number()}, true
+		}
 	}
 	if as != Num {
 		at, isTime := clock.New(time.UTC).Parse(c.value)
@@ -76,9 +106,14 @@ func (c *Condition) compile(operator string) (err error) {
 	}
 	switch {
 	case as.IsTime() && clock.IsYearOrMonth(c.value):
+		if _, ok := readPeriod(clock.New(time.UTC), c.value, as); ok {
+			return nil
+		}
 		return fmt.Errorf("%q could be a date or Unix seconds; write a date as 2024-03-01, or seconds as %s.0", c.value, c.value)
 	case c.asNumber || c.asTime:
 		return nil
+	case as != Num && clock.Orders(c.value) != 0:
+		return fmt.Errorf("%q does not show the order of day and month; write a date as 2024-03-01", c.value)
 	case as == 0:
 		return fmt.Errorf("%s needs a number or a time, and %q is neither; to compare text, write %s:text", operator, c.value, c.column.name)
 	case as == Num:
@@ -94,9 +129,24 @@ type test struct {
 	time   clock.Instant
 }
 
-// passes applies the tests. A field that cannot be compared makes the row bad,
+func (r *Row) newTest(c *Condition, column int) test {
+	if c.onWholeName != nil && r.source.columns[column].as == 0 {
+		c = c.onWholeName
+	}
+	t := test{Condition: c, column: column}
+	t.time, _ = r.clock.Parse(c.value)
+	if c.column.as.IsTime() && clock.IsYearOrMonth(c.value) {
+		t.time, _ = readPeriod(r.clock, c.value, c.column.as)
+	}
+	return t
+}
+
+// passes clears the nulls and applies the tests. A field that cannot be compared makes the row bad,
 // unless another test leaves it out anyway.
 func (r *Row) passes() bool {
+	if r.source.table.values.nulls != nil {
+		r.clearNulls()
+	}
 	var unreadable *test
 	for i := range r.tests {
 		t := &r.tests[i]
@@ -119,7 +169,15 @@ func (r *Row) passes() bool {
 
 func (r *Row) compare(t *test) (order int, ok bool) {
 	if t.pattern != nil {
-		if t.pattern.Match(r.Text(t.column)) {
+		text := r.texts[t.column]
+		if as := r.values[t.column].as; as.IsTime() && !r.Blank(t.column) {
+			at, ok := r.instant(t.column)
+			if !ok {
+				return 1, false
+			}
+			text = r.printTime(as, at)
+		}
+		if t.pattern.Match(text) {
 			return 0, true
 		}
 		return 1, true
@@ -133,8 +191,8 @@ func (r *Row) compare(t *test) (order int, ok bool) {
 		}
 	}
 	if t.asTime {
-		if at, ok := r.instant(t.column); ok && (!at.NearEpoch() || t.Condition.column.as != 0 || r.isWrittenTime(t.column)) {
-			return cmp.Or(cmp.Compare(at.Seconds, t.time.Seconds), cmp.Compare(at.Nanos, t.time.Nanos)), true
+		if at, ok := r.instant(t.column); ok && (!at.NearEpoch() || t.Condition.column.as != 0 || r.isDate(t.column)) {
+			return at.Compare(t.time), true
 		}
 	}
 	return 0, false

@@ -17,6 +17,13 @@ func unknownColumn(name string, known []string) string {
 		listed = append(listed, fmt.Sprintf("and %d more", len(known)-mostListed))
 	}
 	message := fmt.Sprintf("no column %q", name)
+	if colon := strings.LastIndexByte(name, ':'); colon > 0 {
+		_, numbered := column{name: name[:colon]}.position()
+		if numbered || findName(known, name[:colon]) >= 0 {
+			return fmt.Sprintf("%s, and %s is not a suffix; the suffixes are :%s, and lengths such as :30s, :5m, :6h, :2d and :2w",
+				message, quote(name[colon:]), strings.Join(suffixes[1:], ", :"))
+		}
+	}
 	if near, ok := nearest(name, known); ok {
 		message += fmt.Sprintf(" (did you mean %s?)", quote(near))
 	}
@@ -24,6 +31,15 @@ func unknownColumn(name string, known []string) string {
 		return message
 	}
 	return message + "; the columns are " + strings.Join(listed, ", ")
+}
+
+// headerlessAdvice ends the complaint about a name, where the first row holds values.
+func (s *source) headerlessAdvice() string {
+	const advice = "; if it has no header, give positions from 1"
+	if s.Format == TSV || s.Width == 1 {
+		return advice + ", or give --output-header to the mrbatch job that wrote it"
+	}
+	return advice
 }
 
 // quote shows a user's text in a message: on one line, and not all of a long one.

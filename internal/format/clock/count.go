@@ -115,8 +115,24 @@ func (c *Clock) fromCount(n count) Instant {
 	}
 }
 
-// FromNumber returns the instant that [Clock.Parse] takes a whole number for.
-func (c *Clock) FromNumber(n int64) Instant { return c.fromCount(count{whole: n}) }
+// Later returns whichever of two whole numbers stands for the later time, each in
+// the unit that suits its size. Of two for the same time it is the greater.
+func Later(a, b int64) int64 {
+	if unit := unitOf(a); unit == unitOf(b) && unit != Digits {
+		return max(a, b)
+	}
+	if cmp.Or(inUTC(a).Compare(inUTC(b)), cmp.Compare(a, b)) > 0 {
+		return a
+	}
+	return b
+}
+
+func inUTC(n int64) Instant {
+	if wall, nanos, ok := splitDigits(n); ok {
+		return Instant{wall, nanos}
+	}
+	return count{whole: n}.in(unitOf(n))
+}
 
 // Compare returns -1, 0 or 1 as at is before, at or after other.
 func (at Instant) Compare(other Instant) int {

@@ -30,6 +30,9 @@ type Written struct {
 // in brackets or with its minus last.
 func Split(text []byte) (w Written, ok bool) {
 	text = bytes.TrimSpace(text)
+	if isDateOrTime(text) {
+		return Written{}, false
+	}
 	signs := 0
 	// The sign, the brackets and the currency nest in any order.
 	for before := -1; len(text) != before; text = bytes.TrimSpace(text) {
@@ -68,6 +71,12 @@ func Split(text []byte) (w Written, ok bool) {
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
+
+// isDateOrTime spares a column of times the work of being taken apart.
+func isDateOrTime(text []byte) bool {
+	n := leadingDigits(text)
+	return n > 0 && n+1 < len(text) && isDigit(text[n+1]) && (text[n] == '-' || text[n] == '/' || text[n] == ':')
+}
 
 // findMarks checks the digits, and sets Mark, Separator and Doubtful.
 func (w *Written) findMarks() bool {

@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"math"
 
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/internal/format/clock"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
 	"github.com/mrbatch/mrbatch/mr/tool"
@@ -29,8 +29,8 @@ mrbatch behavior --user user.id --action type --time at events.jsonl`,
 		Help: `Reads rows of "user, item, action, time", with or without a header, and writes
 "user, clicks, purchases, last_active". Any action counts as activity.
 
-A time is a whole number, which is kept as it is, or an ISO 8601 time, which
-becomes Unix seconds. A row without a user or a time is a bad record.`,
+A time that is a whole number, of Unix seconds or down to nanoseconds, is kept as
+it is. Any other becomes Unix seconds. A row without a user or a time is bad.`,
 		Define: define,
 	}
 }
@@ -55,7 +55,7 @@ func define(flags *pflag.FlagSet) tool.Build {
 		if err := events.Check(); err != nil {
 			return nil, tool.Usagef("%w", err)
 		}
-		m := mapper{click: bytes.TrimSpace([]byte(*click)), purchase: bytes.TrimSpace([]byte(*purchase))}
+		m := mapper{click: bytes.TrimSpace([]byte(*click)), purchase: bytes.TrimSpace([]byte(*purchase)), formatted: flags.Changed("time-format")}
 		job := mr.Job[[]byte, activity]{
 			Name: "behavior", Key: codec.Bytes, Value: activityCodec{},
 			Frame: events.Frame, Map: m.read, Combine: combine, Reduce: reduce,
@@ -68,15 +68,27 @@ func define(flags *pflag.FlagSet) tool.Build {
 type activity struct{ clicks, purchases, last int64 }
 
 func combine(a, b activity) activity {
-	return activity{a.clicks + b.clicks, a.purchases + b.purchases, max(a.last, b.last)}
+	return activity{a.clicks + b.clicks, a.purchases + b.purchases, later(a.last, b.last)}
 }
 
-type mapper struct{ click, purchase []byte }
+// later compares instants, as one file may count seconds and another milliseconds.
+func later(a, b int64) int64 {
+	const surelySeconds = 1 << 36
+	if uint64(a|b) < surelySeconds {
+		return max(a, b)
+	}
+	return clock.Later(a, b)
+}
+
+type mapper struct {
+	click, purchase []byte
+	formatted       bool // --time-format says what a number means
+}
 
 func (m mapper) read(in *mr.Input, out *mr.Emitter[[]byte, activity]) error {
 	for row := range table.Rows(in) {
 		last, ok := row.Int(timeColumn)
-		if !ok {
+		if !ok || m.formatted {
 			at, isTime := row.Time(timeColumn)
 			last, ok = at.Unix(), isTime
 		}
@@ -110,8 +122,12 @@ func matches(action, name []byte) int64 {
 
 func reduce(groups *mr.Groups[[]byte, activity], out *mr.Output) error {
 	for user, parts := range groups.All() {
-		total := activity{last: math.MinInt64}
+		var total activity
+		first := true
 		for part := range parts.All() {
+			if first {
+				total.last, first = part.last, false
+			}
 			total = combine(total, part)
 		}
 		out.Text(user).Int(total.clicks).Int(total.purchases).Int(total.last).End()

@@ -70,7 +70,7 @@ func (r *Row) timeFault(i int) string {
 	case orders != 0 && orders&v.orders == 0:
 		return "has its day and month in another order than the column's first rows; --time-format may repeat"
 	case orders != 0:
-		return "does not show the order of day, month and year; give --time-format " + orderNames(orders)
+		return "is not a time that shows the order of day, month and year; give --time-format " + orderNames(orders)
 	}
 	return "is not a time such as 2024-03-01T10:00:00Z; describe it with --time-format"
 }

@@ -1,7 +1,7 @@
 package table
 
 import (
-	"github.com/mrbatch/mrbatch/internal/format/accesslog"
+	"github.com/mrbatch/mrbatch/internal/format/log"
 	"github.com/mrbatch/mrbatch/mr"
 )
 
@@ -9,57 +9,101 @@ import (
 // with megabytes of them, which would otherwise be one record over the limit.
 var logLines = mr.EndedBy("\n\x00")
 
-type logReader struct{ mr.Framing }
+type logReader struct {
+	format    *log.Format
+	options   log.Options
+	selection *log.Selection
+}
 
-func (logReader) newScanner(r *Row) scanner {
-	s := &logScanner{row: r, log: accesslog.NewScanner(r.clock)}
-	r.parsedTime, r.parsedPosition = &s.log.Time, accesslog.Time
+func (l *logReader) guessesYear() bool { return l.format.Yearless && l.options.Year == 0 }
+
+// States asks to see a file in order if its lines can rename its columns.
+func (l *logReader) States() int {
+	if l.format.Sections != nil {
+		return 0
+	}
+	return 1
+}
+
+func (l *logReader) Scan(state int, data []byte) (next, first, last int) {
+	if l.format.Sections != nil {
+		l.format.Sections.Scan(data)
+	}
+	return logLines.Scan(state, data)
+}
+
+func (l *logReader) newScanner(r *Row) scanner {
+	s := &logScanner{row: r, reader: l, log: log.NewScanner(l.format, r.clock, l.options)}
+	if r.in == nil && l.format.Sections != nil {
+		l.format.Sections.Forget() // Scan was shown only a sample, and has the file still to see
+	}
+	if s.log.ReadsTime() {
+		r.parsedTime, r.parsedPosition = &s.log.Time, l.format.Time
+	}
 	return s
 }
 
 type logScanner struct {
-	row *Row
-	log *accesslog.Scanner
+	row      *Row
+	reader   *logReader
+	log      *log.Scanner
+	wholeRow *log.Selection
 }
 
-func (s *logScanner) reset(chunk []byte) { s.log.Reset(chunk) }
+func (s *logScanner) reset(chunk []byte) {
+	s.log.Reset(chunk)
+	if in := s.row.in; in != nil && s.reader.format.Sections != nil {
+		s.log.StartAt(in.Offset(0))
+	}
+}
 
 func (s *logScanner) next() bool {
 	r := s.row
 	for !r.failed && s.log.Next() {
 		r.raw = s.log.Record
 		r.records++
-		if s.take() {
+		fault := s.log.Pick(s.reader.selection, r.texts)
+		if fault == nil || s.report(fault) {
 			return true
 		}
 	}
 	return false
 }
 
-// take cuts the columns out of the line, or rejects it.
-func (s *logScanner) take() bool {
-	r := s.row
+// report reports a fault, and whether the line is still a row.
+func (s *logScanner) report(fault *log.Fault) bool {
+	r, t := s.row, s.row.source.table
 	switch {
-	case !s.log.Timed:
-		r.Reject("not an access log line: it has no time such as [17/May/2015:10:05:03 +0000]")
+	case fault.Extent == log.CutShort && t.Lenient:
+	case fault.Extent == log.NextLine, fault.Extent == log.SomeColumns && t.Lenient && !t.Lossless:
+		r.Flag(fault.Reason)
+	default:
+		r.Reject(fault.Reason)
 		return false
-	case r.lastPosition > accesslog.Time && !r.source.table.Lenient && !s.log.Whole():
-		r.Reject("the line ends before its status")
-		return false
-	}
-	for i, position := range r.source.Positions {
-		r.texts[i] = s.log.Field(position)
-	}
-	if r.lastPosition > accesslog.Time && s.log.RunsOn() {
-		r.Flag("two lines have run together, in the first one's bytes; only the first is read")
 	}
 	return true
 }
 
 func (s *logScanner) fields(fields [][]byte) ([][]byte, bool) {
-	for i := range fields {
-		fields[i] = s.log.Field(i)
+	r, time := s.row, s.reader.format.Time
+	if s.wholeRow == nil {
+		s.wholeRow = log.SelectFirst(len(fields))
+		if s.reader.guessesYear() && time >= 0 {
+			r.warn(yearNote)
+		}
 	}
-	fields[accesslog.Time] = s.row.printTime(Time, s.log.Time)
-	return fields, accesslog.Extra+s.log.Extras() <= len(fields)
+	fault := s.log.Pick(s.wholeRow, fields)
+	if r.parsedTime != nil {
+		fields[time] = r.printTime(Time, *r.parsedTime)
+	} else if time >= 0 && time < len(fields) {
+		if at, ok := r.clock.ParseWritten(fields[time]); ok {
+			fields[time] = r.printTime(Time, at)
+		}
+	}
+	if fault == nil || fault.Extent != log.SomeColumns {
+		return fields, !s.log.HoldsMore()
+	}
+	// The first report of a row is the one that is shown, so the cause goes first.
+	s.report(fault)
+	return fields, false
 }

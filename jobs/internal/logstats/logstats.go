@@ -22,12 +22,14 @@ func Command() tool.Command {
 		Summary: "Count a web server's successful and failed requests by the hour",
 		Examples: `mrbatch logstats access.log access.log.2.gz
 mrbatch logstats --per day --tz Asia/Shanghai --format csv access.log
+mrbatch logstats --log-format '$time_iso8601 $status $request_uri' custom.log
 # Only 200 and redirects are successes:
 mrbatch logstats --success 200,300-399 access.log
 # Failed, successful and undefined requests, in a part file each:
 mrbatch logstats --split-outcomes -O outcomes access.log`,
-		Help: `Reads access logs in the Common or Combined format, and writes
-"hour, success, failed, undefined" in time order, without empty hours.
+		Help: `Reads access logs, and writes "hour, success, failed, undefined" in time
+order, without empty hours. The formats of common servers, proxies and load
+balancers are detected; give any other as --log-format or --pattern.
 
 A line with a time and no readable status is undefined. A line without a time
 is a bad record.`,
@@ -40,7 +42,7 @@ func define(flags *pflag.FlagSet) tool.Build {
 	success := flags.String("success", "100-399", "the `STATUSES` that are successes, as in 200,300-399")
 	split := flags.Bool("split-outcomes", false, "with -O, write the failed to part 0, successes to part 1, the undefined to part 2")
 	var options table.Options
-	options.Flags(flags, "tz")
+	options.Flags(flags, "tz", "log-format", "pattern", "log-year")
 
 	return func(cfg *mr.Config, _ []string) ([]mr.Stage, error) {
 		options.Format = table.Log
@@ -95,7 +97,11 @@ func (c *counter) count(in *mr.Input, emit func(bucket int64, counts tally)) {
 	var bucket int64
 	var counts, none tally
 	for row := range table.Rows(in) {
-		at, _ := row.Time(timeColumn) // a log's line without one is not a row
+		at, ok := row.Time(timeColumn)
+		if !ok {
+			row.Reject(row.Problem(timeColumn, table.Time))
+			continue
+		}
 		if at.Unix() != bucket {
 			if counts != none {
 				emit(bucket, counts)

@@ -1,0 +1,189 @@
+package log
+
+import (
+	"bytes"
+	"slices"
+)
+
+// sampleLines is about how many of a file's first lines are tried in each format.
+const sampleLines = 64
+
+// share is one in how many lines must have a format that no table has by chance.
+// The others may be anything, such as a stack trace.
+const share = 20
+
+// Hints are what a job says about the file that it reads.
+type Hints struct {
+	// Names are the columns that it asks for by name. Where a file can be read in
+	// two ways, as syslog or as the access log inside that, they decide.
+	Names []string
+	// Positions is set if it asks for columns, and only by position. Text that is
+	// not unmistakably a log is then left to be read as a table.
+	Positions bool
+	// Certain is set if the file is known to be a log.
+	Certain bool
+}
+
+// A candidate is a format, and how many lines of the sample have it.
+type candidate struct {
+	format *Format
+	lines  int
+}
+
+// Detect returns the format of the file that opens with head, already learnt, or
+// nil if it is no log.
+func Detect(head []byte, hints Hints) *Format {
+	if hasSections(head) {
+		f := sectionFormat()
+		f.Learn(head)
+		return f
+	}
+	candidates := findCandidates(head, hints)
+	for _, c := range candidates {
+		c.format.Learn(head)
+	}
+	return choose(candidates, hints)
+}
+
+// hasSections reports whether a #Fields line is among the comments that open head.
+func hasSections(head []byte) bool {
+	for line := range bytes.Lines(head) {
+		line = bytes.Trim(line, "\x00\r\n")
+		if names, ok := cutFieldsDirective(line); ok {
+			// With commas between the names, it is the header of a CSV file.
+			return len(names) > 0 && !has(names, ',')
+		}
+		if len(trimBlanks(line)) > 0 && line[0] != '#' {
+			break
+		}
+	}
+	return false
+}
+
+// findCandidates returns the formats that head may have, the more particular first.
+func findCandidates(head []byte, hints Hints) (candidates []candidate) {
+	sample, total, lines := takeSample(head)
+	if lines == 0 {
+		return nil
+	}
+	consider := func(f *Format, oneIn int) {
+		if n := count(f, sample); n > 0 && n*oneIn >= lines {
+			candidates = append(candidates, candidate{f.Copy(), n})
+		}
+	}
+	for _, f := range compiledFormats() {
+		consider(f, share)
+	}
+	if requests := CountRequests(head); requests > 0 && requests*share >= total {
+		candidates = append(candidates, candidate{Combined(), count(Combined(), sample)})
+	}
+	if hints.Positions && !hints.Certain || opensWithHeader(head, hints.Names) {
+		return candidates
+	}
+	consider(objectFormat(), share)
+	consider(logfmtFormat(), 2)
+	consider(syslogFormat(), 4)
+	if len(candidates) == 0 && len(hints.Names) > 0 && Combined().HasAll(hints.Names) && 2*countLines(Combined(), sample, resemblesRequest) > lines {
+		candidates = append(candidates, candidate{Combined(), lines})
+	}
+	return candidates
+}
+
+// takeSample returns some lines that are spread over head, how many lines head has
+// that are not blank, and how many of them were taken.
+func takeSample(head []byte) (sample []byte, total, taken int) {
+	next := 0
+	s := newProbe(Words())
+	s.format.everyLine = false
+	for s.Reset(head); s.Next(); total++ {
+		if end := len(head) - len(s.text) - len(s.rest); taken < sampleLines/2 || end > next {
+			next, taken = end+2*len(head)/sampleLines, taken+1
+			// Many a table's rows lack what every log's line has.
+			if has(s.Record, ' ') || has(s.Record, '=') {
+				sample = append(append(sample, s.Record...), '\n')
+			}
+		}
+	}
+	return sample, total, taken
+}
+
+// count returns how many lines of text are plainly in a format.
+func count(f *Format, text []byte) int {
+	return countLines(f, text, func(s *Scanner) bool {
+		p, judges := s.parser.(interface{ typical() bool })
+		return !judges || p.typical()
+	})
+}
+
+func resemblesRequest(s *Scanner) bool { return s.combined.resembles() }
+
+func countLines(f *Format, text []byte, counts func(*Scanner) bool) (lines int) {
+	if len(text) == 0 {
+		return 0
+	}
+	s := newProbe(f)
+	for s.Reset(text); s.Next(); {
+		if s.fits && counts(s) {
+			lines++
+		}
+	}
+	return lines
+}
+
+// CountRequests returns how many lines of text are from an access log.
+func CountRequests(text []byte) int {
+	if !has(text, '[') {
+		return 0
+	}
+	return count(Combined(), text)
+}
+
+// opensWithHeader reports whether the first line is a table's header with these names.
+func opensWithHeader(head []byte, names []string) bool {
+	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	fields := bytes.FieldsFunc(first, func(c rune) bool { return c == ',' || c == ';' || c == '\t' || c == '|' })
+	return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(fields, func(field []byte) bool { return bytes.EqualFold(bytes.Trim(field, "\" \r"), []byte(name)) })
+	})
+}
+
+// choose takes the candidate that has the job's columns, and then the most lines.
+// A format that merely contains another, as syslog does, needs twice as many.
+func choose(candidates []candidate, hints Hints) *Format {
+	var best *candidate
+	for i := range candidates {
+		if c := &candidates[i]; best == nil || c.beats(best, hints) {
+			best = c
+		}
+	}
+	if best == nil {
+		return nil
+	}
+	return best.format
+}
+
+// beats compares a candidate with a more particular one.
+func (c *candidate) beats(earlier *candidate, hints Hints) bool {
+	has, earlierHas := c.format.HasAll(hints.Names), earlier.format.HasAll(hints.Names)
+	switch {
+	case c.format.extras && earlier.format.Title == ingressTitle:
+		// The ingress's lines are Combined ones too, and so they are read for a job
+		// that needs no more.
+		return has && (len(hints.Names) > 0 || hints.Positions)
+	case c.format.extras && c.lines <= 2*earlier.lines:
+		return false // they only pass for Combined lines
+	case has != earlierHas:
+		return has
+	case c.format.Title == syslogTitle && has && len(hints.Names) > 0 && slices.ContainsFunc(hints.Names, fromPrefix(earlier.format)):
+		return true
+	}
+	return c.lines > 2*earlier.lines
+}
+
+// fromPrefix reports the names that a format has only from its lines' prefixes.
+func fromPrefix(f *Format) func(string) bool {
+	return func(name string) bool {
+		column, _ := f.Column(name)
+		return column < None
+	}
+}

@@ -1,0 +1,32 @@
+package log
+
+import "github.com/mrbatch/mrbatch/internal/format/jsonl"
+
+// objectFormat finds the JSON object after a line's prefixes, which is its
+// column 0. Reading the object is left to the reader of JSON Lines.
+func objectFormat() *Format {
+	f := newFormat("a log of JSON objects", nil)
+	f.JSON, f.misfit.Reason = true, "not a JSON object"
+	f.newParser = func(s *Scanner) parser { return &objectParser{s: s} }
+	return f
+}
+
+type objectParser struct {
+	s       *Scanner
+	objects *jsonl.Scanner
+}
+
+func (p *objectParser) parse(line []byte) bool { return len(line) > 0 && line[0] == '{' }
+func (p *objectParser) field(int) []byte       { return p.s.body }
+
+// typical leaves plain JSON Lines to their own reader.
+func (p *objectParser) typical() bool {
+	if len(trimBlanks(p.s.Record[:p.s.prefixLength()])) == 0 || !has(p.s.body, ':') {
+		return false
+	}
+	if p.objects == nil {
+		p.objects = jsonl.NewScanner(nil, nil)
+	}
+	p.objects.Reset(p.s.body)
+	return p.objects.Next() && p.objects.Fault == jsonl.Sound
+}

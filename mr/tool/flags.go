@@ -110,9 +110,7 @@ func (o *options) check() error {
 
 // config returns what the flags say, with the defaults that depend on the machine.
 func (o *options) config(p *process, inputs []string) (mr.Config, budget, error) {
-	if o.memory == 0 {
-		o.memory = defaultMemory(p.memoryLimit())
-	}
+	o.memory = p.chooseMemory(o.memory)
 	memory := newBudget(o.memory, host.ImageBytes(), runtime.GOMAXPROCS(0), os.Args, profileNamed(o.profile))
 
 	cfg := o.cfg

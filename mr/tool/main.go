@@ -57,11 +57,13 @@ type process struct {
 	stdout  *stdout
 	// memoryLimit is the machine's or the cgroup's. It is not asked under a -S in bytes.
 	memoryLimit func() int64
+	// The cgroup's memory.max and memory.high, or 0.
+	memoryMax, memoryHigh func() int64
 }
 
 func newProcess(name string, plugins []Plugin, memoryLimit func() int64) *process {
 	return &process{
-		name: name, plugins: collect(plugins), memoryLimit: memoryLimit,
+		name: name, plugins: collect(plugins), memoryLimit: memoryLimit, memoryMax: host.MemoryMax, memoryHigh: host.MemoryHigh,
 		screen: terminal.New(os.Stderr), stdout: &stdout{file: os.Stdout},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/tool/internal/human"
 )
 
 const (
@@ -33,6 +34,22 @@ func defaultMemory(limit int64) int64 {
 		limit = assumedLimit
 	}
 	return min(max(limit/4/mib*mib, leastMemory), largestDefault)
+}
+
+// chooseMemory returns the cap, given the value of -S or 0.
+func (p *process) chooseMemory(given int64) int64 {
+	if given == 0 {
+		limit, high := p.memoryLimit(), p.memoryHigh()
+		if high > 0 && (limit == 0 || high < limit) {
+			limit = high
+		}
+		return defaultMemory(limit)
+	}
+	if most := p.memoryMax(); most > 0 && given > most {
+		p.warn(fmt.Sprintf("-S %s is more than the %s that this cgroup allows (memory.max), so a large run may be killed; give a smaller -S",
+			human.Bytes(given), human.Bytes(most)))
+	}
+	return given
 }
 
 // memoryValue is -S: a size, or a percentage of what limit returns.

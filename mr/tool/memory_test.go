@@ -1,8 +1,12 @@
 package tool
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/mrbatch/mrbatch/mr/tool/internal/terminal"
 )
 
 func TestParseSize(t *testing.T) {
@@ -32,6 +36,34 @@ func TestDefaultMemory(t *testing.T) {
 	} {
 		if got := defaultMemory(limit); got != want {
 			t.Errorf("under a limit of %d: got %d, want %d", limit, got, want)
+		}
+	}
+}
+
+func TestChooseMemory(t *testing.T) {
+	for _, c := range []struct {
+		given, most, high, want int64
+		warning                 string
+	}{
+		{0, 0, 0, 1024 * mib, ""},
+		{0, 0, 512 * mib, 128 * mib, ""},
+		{0, 0, 8192 * mib, 1024 * mib, ""},
+		{300 * mib, 0, 256 * mib, 300 * mib, ""},
+		{256 * mib, 256 * mib, 0, 256 * mib, ""},
+		{300 * mib, 256 * mib, 0, 300 * mib, "demo: warning: -S 300 MiB is more than the 256 MiB that this cgroup allows (memory.max)"},
+	} {
+		stderr, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		limit := func(bytes int64) func() int64 { return func() int64 { return bytes } }
+		p := newProcess("demo", nil, limit(4096*mib))
+		p.memoryMax, p.memoryHigh, p.screen = limit(c.most), limit(c.high), terminal.New(stderr)
+		got := p.chooseMemory(c.given)
+		stderr.Close()
+		said, _ := os.ReadFile(stderr.Name())
+		if warning, _, _ := strings.Cut(string(said), ","); got != c.want || warning != c.warning {
+			t.Errorf("%+v: got %d and %q", c, got, said)
 		}
 	}
 }

@@ -2,7 +2,11 @@
 // how much memory there is and how much is in use, and what a directory is made of.
 package host
 
-import "github.com/KimMachineGun/automemlimit/memlimit"
+import (
+	"os"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
 
 // typicalImageBytes stands in where the program's size in memory cannot be read.
 const typicalImageBytes = 12 << 20
@@ -11,6 +15,14 @@ const typicalImageBytes = 12 << 20
 // its cgroup's limit if that is less. It returns 0 if neither is known.
 func MemoryLimit() int64 {
 	return leastOf(memlimit.FromSystem, memlimit.FromCgroup)
+}
+
+// MemoryMax returns the cgroup's limit, past which the kernel kills the process, or 0.
+func MemoryMax() int64 { return leastOf(memlimit.FromCgroup) }
+
+// MemoryHigh returns the cgroup's limit past which the kernel slows the process down, or 0.
+func MemoryHigh() int64 {
+	return leastOf(func() (uint64, error) { return memoryHigh(os.DirFS("/")) })
 }
 
 func leastOf(providers ...memlimit.Provider) int64 {

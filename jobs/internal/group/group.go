@@ -20,6 +20,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
 	"github.com/mrbatch/mrbatch/mr/tool"
@@ -83,11 +84,11 @@ func define(flags *pflag.FlagSet) tool.Build {
 	flags.Int64Var(&r.top, "top", 0, "write only the `N` rows with the largest first aggregate")
 	r.options.Flags(flags)
 
-	return func(*mr.Config, []string) ([]mr.Stage, error) {
+	return func(cfg *mr.Config, _ []string) ([]mr.Stage, error) {
 		if flags.Changed("top") && r.top < 1 {
 			return nil, tool.Usagef("--top must be at least 1")
 		}
-		q := newQuery(&r)
+		q := newQuery(&r, heapshare.New(cfg))
 		if err := q.table.Check(); err != nil {
 			return nil, tool.Usagef("%w", err)
 		}

@@ -210,7 +210,7 @@ func FuzzSum(f *testing.F) {
 		r := reducer{gathered: make([]gathered, 1)}
 		want, n := new(big.Rat), int64(0)
 		for _, text := range []string{a, b, c} {
-			if addRepeatedly(t, &r.gathered[0], text, times%40) {
+			if addRepeatedly(t, &r, text, times%40) {
 				n += int64(times % 40)
 				want.Add(want, new(big.Rat).Mul(exactly(strings.TrimSpace(text)), big.NewRat(int64(times%40), 1)))
 			}
@@ -218,16 +218,17 @@ func FuzzSum(f *testing.F) {
 		if n == 0 || len(a)+len(b)+len(c) > 90 {
 			return
 		}
-		if got := r.appendNumber(nil, &aggregate{function: sum}); string(got) != inFull(want) {
+		if got := r.calculate(sum, &r.gathered[0]); string(got) != inFull(want) {
 			t.Errorf("the sum is %s, want %s", got, inFull(want))
 		}
-		if got := r.appendNumber(nil, &aggregate{function: average}); string(got) != rounded(want.Quo(want, big.NewRat(n, 1))) {
+		if got := r.calculate(average, &r.gathered[0]); string(got) != rounded(want.Quo(want, big.NewRat(n, 1))) {
 			t.Errorf("the mean is %s, want %s", got, rounded(want))
 		}
 	})
 }
 
-func addRepeatedly(t *testing.T, g *gathered, text string, times uint16) bool {
+func addRepeatedly(t *testing.T, r *reducer, text string, times uint16) bool {
+	g := &r.gathered[0]
 	number, ok := table.ParseNumber([]byte(text))
 	if !ok {
 		return false
@@ -236,7 +237,8 @@ func addRepeatedly(t *testing.T, g *gathered, text string, times uint16) bool {
 	if !fits {
 		var d sortable.Decimal
 		d.Decode(sortable.AppendNumber(nil, number))
-		g.total.addDecimal(&d, uint64(times))
+		r.total.addDecimal(&d, uint64(times))
+		r.listed++
 		one = cell{head: oneValue}
 	}
 	var coder cellCodec

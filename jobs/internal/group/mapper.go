@@ -20,7 +20,7 @@ type mapper struct {
 	listedAny  bool // of this row's values
 }
 
-func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[[]byte, T]) {
+func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[[]byte, T]) error {
 	cells := make([]cell, q.cells+tally.size) // the last bank may not be full
 	none := tally.pack(cells)
 	cells[0].head = oneValue
@@ -30,7 +30,13 @@ func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[
 	if q.keys == 0 && q.table.First() != nil {
 		out.Emit(nil, none) // the one row for all is there even if no row passes
 	}
+	safeRow := q.heap.SafeRow(int(q.keys))
 	for row := range table.Rows(in) {
+		if len(row.Raw()) > safeRow {
+			if err := q.heap.AwaitKey(in, row, int(q.keys)); err != nil {
+				return err
+			}
+		}
 		if !m.readKey(row) {
 			continue
 		}
@@ -49,6 +55,7 @@ func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[
 			out.Emit(m.keyOfLane(bank), tally.pack(cells[bank:]))
 		}
 	}
+	return nil
 }
 
 func (q *query) newMapper(emitOne func(key []byte)) *mapper {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
+	"github.com/mrbatch/mrbatch/jobs/internal/rowcopy"
 	"github.com/mrbatch/mrbatch/jobs/internal/sortable"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -41,14 +43,16 @@ type query struct {
 	types      []table.Type // what the suffix of each column says
 	aggregates []aggregate
 	measures   []measure
-	cells      int // the first so many measures have one each
+	cells      int     // the first so many measures have one each
+	users      [][]int // the aggregates of each measure
 	top        int64
+	heap       *heapshare.Share
 }
 
-func newQuery(r *request) *query {
+func newQuery(r *request, heap *heapshare.Share) *query {
 	q := &query{
 		table: &table.Table{Options: r.options, Columns: slices.Clone(r.by)},
-		keys:  sortable.Parts(len(r.by)), aggregates: slices.Clone(r.aggregates), top: r.top,
+		keys:  sortable.Parts(len(r.by)), aggregates: slices.Clone(r.aggregates), top: r.top, heap: heap,
 	}
 	if len(q.aggregates) == 0 {
 		q.aggregates = []aggregate{countRows}
@@ -68,6 +72,10 @@ func newQuery(r *request) *query {
 		if a.function == distinct {
 			q.aggregates[i].measure = q.measure(listed, a.column, table.Text)
 		}
+	}
+	q.users = make([][]int, len(q.measures))
+	for i, a := range q.aggregates {
+		q.users[a.measure] = append(q.users[a.measure], i)
 	}
 	for _, column := range q.table.Columns {
 		_, as := table.ParseColumn(column)
@@ -116,46 +124,50 @@ func (q *query) stages() []mr.Stage {
 func stagesOf[T any](q *query, tally tallyType[T]) []mr.Stage {
 	job := &mr.Job[[]byte, T]{
 		Name: "group", Key: codec.Bytes, Value: tally.codec, GroupBy: q.keys,
-		Frame: q.table.Frame, Combine: tally.combine, Header: q.header,
+		Setup: q.reserve, Frame: q.table.Frame, Combine: tally.combine, Header: q.header,
 		Map: func(in *mr.Input, out *mr.Emitter[[]byte, T]) error {
-			mapRows(q, tally, in, out)
-			return nil
+			return mapRows(q, tally, in, out)
 		},
 	}
 	if q.top == 0 {
 		job.Reduce = func(groups *mr.Groups[[]byte, T], out *mr.Output) error {
-			rows := q.newRowWriter(out)
-			return reduce(q, tally, groups, func(group []byte, r *reducer) error { return rows.write(group, r.results()) })
+			return reduce(q, tally, groups, q.newRowWriter(out).write)
 		}
 		return []mr.Stage{job.Stage()}
 	}
-	rank := q.ranking()
+	rank := q.newRanking()
 	job.Reduce = func(groups *mr.Groups[[]byte, T], out *mr.Output) error {
-		return reduce(q, tally, groups, newRanker(rank.Emitter(out)))
+		k := &ranker{ranking: rank, out: rank.job.Emitter(out)}
+		defer k.close()
+		return reduce(q, tally, groups, k.rank)
 	}
-	return []mr.Stage{job.Stage(), rank.Stage()}
+	return []mr.Stage{job.Stage(), rank.job.Stage()}
+}
+
+// reserve sets aside what thousands of aggregates take. A few hundred fit among
+// the small things that nobody counts.
+func (q *query) reserve(setup *mr.Setup) error {
+	const uncounted, perAggregate = 256, 512
+	more := int64(len(q.aggregates) - uncounted)
+	if more <= 0 {
+		return nil
+	}
+	return setup.ReservePerWorker(more * perAggregate)
 }
 
 func (q *query) header() mr.Header {
 	var names []string
-	add := func(name string) {
-		free := name
-		for n := 2; slices.Contains(names, free); n++ {
-			free = name + "_" + strconv.Itoa(n)
-		}
-		names = append(names, free)
-	}
 	for column := range int(q.keys) {
-		add(q.columnName(column))
+		names = append(names, q.columnName(column))
 	}
 	for _, a := range q.aggregates {
 		if a.function == count {
-			add(a.name)
+			names = append(names, a.name)
 		} else {
-			add(a.name + "_" + q.columnName(q.measures[a.measure].column))
+			names = append(names, a.name+"_"+q.columnName(q.measures[a.measure].column))
 		}
 	}
-	return mr.Header{Columns: names}
+	return mr.Header{Columns: rowcopy.Distinct(names)}
 }
 
 // columnName is the name as the user gave it, or the first file's for a position.

@@ -7,43 +7,48 @@ import (
 	"github.com/mrbatch/mrbatch/codec"
 	"github.com/mrbatch/mrbatch/jobs/internal/sortable"
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/table"
 )
 
-// A reducer works out the aggregates of one group after another.
+// A reducer works out the aggregates of one group after another. The values of a
+// measure come together, and its aggregates are done when they end, so the reducer
+// holds one value and one sum, however many measures there are.
 type reducer struct {
 	*query
-	gathered    []gathered // for each measure
-	percentiles []pick     // for each aggregate
+	gathered []gathered // for each measure
+	ranks    []uint64   // for each aggregate that is a percentile
+	results  results
+	// firstValue is the first result as a sortable value, which --top ranks by.
+	firstValue []byte
 
-	printer   sortable.Printer
-	sum, mean sortable.Decimal
-	digits    []byte
-	row       results
-}
-
-// gathered is all that a group's records say of one measure.
-type gathered struct {
-	cell     cell
-	listed   uint64 // how many values have been listed so far
+	// The measure whose values are being listed, or -1, and what they came to:
+	listing  int
+	listed   uint64
 	distinct uint64
-	gaps     uint64 // rows without a value
 	value    []byte // the last of them, or the first for the least
-	total    total  // their sum
+	total    total
+
+	printer sortable.Printer
+	digits  []byte
 }
 
-type pick struct {
-	rank  uint64
-	value []byte
+// gathered is what a group's tallies say of one measure.
+type gathered struct {
+	cell cell
+	gaps uint64 // rows without a value
 }
 
-// reduce calls done for each group, once the reducer has read it.
+// reduce calls done for each group, once the reducer has its results.
 func reduce[T any](q *query, tally tallyType[T], groups *mr.Groups[[]byte, T], done func(group []byte, r *reducer) error) error {
-	r := &reducer{query: q, gathered: make([]gathered, len(q.measures)), percentiles: make([]pick, len(q.aggregates))}
+	r := &reducer{query: q, gathered: make([]gathered, len(q.measures)), ranks: make([]uint64, len(q.aggregates)), listing: -1}
+	r.results = results{slots: make([]slot, len(q.aggregates)), limit: q.heap.Short(), task: groups.Task}
 	r.printer.Zone = q.table.Zone
 	cells := make([]cell, tally.size)
 	for firstKey, records := range groups.All() {
 		group := firstKey[:q.keys.PartLen(firstKey)]
-		r.reset()
+		clear(r.gathered)
+		r.results.reset()
+		r.firstValue = r.firstValue[:0]
 		for key, t := range records.Pairs() {
 			tally.unpack(cells, t)
 			lane := 0
@@ -63,6 +68,12 @@ func reduce[T any](q *query, tally tallyType[T], groups *mr.Groups[[]byte, T], d
 				g.cell = merge(g.cell, cells[i])
 			}
 		}
+		r.endListing()
+		for i := range r.aggregates {
+			if !r.results.slots[i].filled {
+				r.finish(i)
+			}
+		}
 		if err := done(group, r); err != nil {
 			return err
 		}
@@ -70,107 +81,122 @@ func reduce[T any](q *query, tally tallyType[T], groups *mr.Groups[[]byte, T], d
 	return nil
 }
 
-func (r *reducer) reset() {
-	for i := range r.gathered {
-		g := &r.gathered[i]
-		g.cell, g.listed, g.distinct, g.gaps, g.value = cell{}, 0, 0, 0, g.value[:0]
-		g.total.reset()
-	}
-}
-
 // meet takes the next listed value of a measure. They come in order, and the
 // same one may come again.
 func (r *reducer) meet(measure int, value []byte, times uint64) {
-	g := &r.gathered[measure]
 	if len(value) == 0 {
-		g.gaps += times
+		r.gathered[measure].gaps += times
 		return
+	}
+	if measure != r.listing {
+		r.endListing()
+		r.listing = measure
 	}
 	switch r.measures[measure].method {
 	case summed:
-		g.total.addDecimal(r.printer.Number(value), times)
+		r.total.addDecimal(r.printer.Number(value), times)
 	case least:
-		if g.listed == 0 {
-			g.value = append(g.value, value...)
+		if r.listed == 0 {
+			r.value = append(r.value, value...)
 		}
 	case greatest, listed:
-		if !bytes.Equal(value, g.value) {
-			g.value = append(g.value[:0], value...)
-			g.distinct++
+		if !bytes.Equal(value, r.value) {
+			r.value = append(r.value[:0], value...)
+			r.distinct++
 		}
 	case ranked:
-		for i := range r.aggregates {
-			a, p := &r.aggregates[i], &r.percentiles[i]
-			if a.function != percentile || a.measure != measure {
+		for _, i := range r.users[measure] {
+			a := &r.aggregates[i]
+			if a.function != percentile {
 				continue
 			}
-			if g.listed == 0 {
-				p.rank = a.share.rank(g.cell.count())
+			if r.listed == 0 {
+				r.ranks[i] = a.share.rank(r.gathered[measure].cell.count())
 			}
-			if g.listed < p.rank && p.rank <= g.listed+times {
-				p.value = append(p.value[:0], value...)
+			if r.listed < r.ranks[i] && r.ranks[i] <= r.listed+times {
+				r.choose(i, value)
 			}
 		}
 	}
-	g.listed += times
+	r.listed += times
 }
 
-// results returns the group's aggregates, borrowed until the next group.
-func (r *reducer) results() results {
-	r.row = r.row[:0]
-	for i := range r.aggregates {
-		a := &r.aggregates[i]
-		if value, isValue := r.chosenValue(i); isValue {
-			r.row = r.row.append(r.printer.Print(value, r.types[r.measures[a.measure].column]))
-		} else {
-			r.digits = r.appendNumber(r.digits[:0], a)
-			r.row = r.row.append(r.digits, true)
+// endListing finishes the aggregates of the measure whose values have just ended.
+func (r *reducer) endListing() {
+	if r.listing < 0 {
+		return
+	}
+	for _, i := range r.users[r.listing] {
+		if !r.results.slots[i].filled {
+			r.finish(i)
 		}
 	}
-	return r.row
+	r.listing, r.listed, r.distinct, r.value = -1, 0, 0, r.value[:0]
+	r.total.reset()
 }
 
-// chosenValue returns the result of aggregate i, if it is one of those that
-// choose among the values rather than calculate. It is empty if there were none.
-func (r *reducer) chosenValue(i int) (value []byte, chooses bool) {
-	switch a := &r.aggregates[i]; a.function {
-	case percentile:
-		if r.gathered[a.measure].listed == 0 {
-			return nil, true
-		}
-		return r.percentiles[i].value, true
-	case minimum, maximum:
-		g := &r.gathered[a.measure]
-		r.digits = g.cell.appendValue(r.digits[:0])
-		if g.listed > 0 && (g.cell.head == 0 || bytes.Compare(g.value, r.digits) < 0 == (a.function == minimum)) {
-			return g.value, true
-		}
-		return r.digits, true
-	}
-	return nil, false
-}
-
-// appendNumber appends the result of an aggregate that calculates, or nothing if
-// it met no value.
-func (r *reducer) appendNumber(dst []byte, a *aggregate) []byte {
+// finish puts in the result of aggregate i, which is blank if it met no value.
+// Any listed values that the reducer has are those of its measure.
+func (r *reducer) finish(i int) {
+	a := &r.aggregates[i]
 	g := &r.gathered[a.measure]
 	n := g.cell.count()
+	r.digits = r.digits[:0]
 	switch {
+	case a.function == minimum || a.function == maximum:
+		r.digits = g.cell.appendValue(r.digits)
+		if r.listed > 0 && (g.cell.head == 0 || bytes.Compare(r.value, r.digits) < 0 == (a.function == minimum)) {
+			r.choose(i, r.value)
+		} else {
+			r.choose(i, r.digits)
+		}
+		return
 	case a.function == count:
-		return strconv.AppendUint(dst, n+g.gaps, 10)
-	case a.function == distinct && g.distinct > 0:
-		return strconv.AppendUint(dst, g.distinct, 10)
-	case n == 0:
-		return dst
-	case a.function == sum && len(g.total.gains) == 0 && g.cell.fraction == 0 && g.cell.high == signOf(g.cell.low):
-		return strconv.AppendInt(dst, int64(g.cell.low), 10)
+		r.digits = strconv.AppendUint(r.digits, n+g.gaps, 10)
+	case a.function == distinct && r.distinct > 0:
+		r.digits = strconv.AppendUint(r.digits, r.distinct, 10)
+	case a.function == percentile || n == 0:
+	case a.function == sum && r.listed == 0 && g.cell.fraction == 0 && g.cell.high == signOf(g.cell.low):
+		r.digits = strconv.AppendInt(r.digits, int64(g.cell.low), 10)
+	default:
+		r.putNumber(i, r.calculate(a.function, g))
+		return
 	}
-	// The amount moves out of the cell, in case another aggregate asks for it again.
-	g.total.addCell(g.cell)
-	g.cell = cell{head: g.cell.head}
-	if g.total.settle(&r.sum); a.function == sum {
-		return r.sum.AppendText(dst)
+	r.putNumber(i, r.digits)
+}
+
+// calculate returns a sum or a mean, borrowed from the printer.
+func (r *reducer) calculate(function function, g *gathered) []byte {
+	r.total.addCell(g.cell)
+	d := &r.printer.Decimal
+	r.total.settle(d)
+	if r.listed == 0 {
+		r.total.reset()
+	} else { // the amount stays in the total, for the measure's other aggregates
+		g.cell = cell{head: g.cell.head}
 	}
-	divide(&r.mean, &r.sum, n)
-	return r.mean.AppendText(dst)
+	if function == average {
+		divide(d, g.cell.count())
+	}
+	return d.Format()
+}
+
+// choose makes one of the values the result of aggregate i.
+func (r *reducer) choose(i int, value []byte) {
+	if i == 0 && r.top > 0 {
+		r.firstValue = append(r.firstValue, value...)
+	}
+	text, isNumber := r.printer.Print(value, r.types[r.measures[r.aggregates[i].measure].column])
+	r.results.put(i, text, isNumber)
+}
+
+// putNumber makes a number that was calculated the result of aggregate i.
+func (r *reducer) putNumber(i int, digits []byte) {
+	if i == 0 && r.top > 0 {
+		// A mean is ranked as it is shown, so that those which look equal go by key.
+		if number, ok := table.ParseNumber(digits); ok {
+			r.firstValue = sortable.AppendNumberValue(r.firstValue, number)
+		}
+	}
+	r.results.put(i, digits, true)
 }

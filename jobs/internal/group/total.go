@@ -92,7 +92,7 @@ func (t *total) addDecimal(d *sortable.Decimal, times uint64) {
 	}
 }
 
-// settle sets d to the sum, with no leading zero.
+// settle sets d to the sum, with one leading zero, which is room for a carry.
 func (t *total) settle(d *sortable.Decimal) {
 	order := 0
 	for i := len(t.gains) - 1; i >= 0 && order == 0; i-- {
@@ -109,9 +109,9 @@ func (t *total) settle(d *sortable.Decimal) {
 	}
 	clear(less)
 
-	d.Negative, d.Digits, d.Exponent = order < 0, d.Digits[:0], t.lowest*limbDigits
+	d.Negative, d.Digits, d.Exponent = order < 0, append(slices.Grow(d.Digits[:0], (len(more)+2)*limbDigits), '0'), t.lowest*limbDigits
 	for _, limb := range slices.Backward(more) {
-		if start := len(d.Digits); start > 0 {
+		if start := len(d.Digits); start > 1 {
 			// Adding the base pads the limb with zeros, behind a 1 that is then dropped.
 			d.Digits = strconv.AppendUint(d.Digits, limbBase+limb, 10)
 			d.Digits = slices.Delete(d.Digits, start, start+1)
@@ -121,30 +121,31 @@ func (t *total) settle(d *sortable.Decimal) {
 	}
 }
 
-// divide sets mean to sum/n, by long division. It rounds halves away from zero,
-// to shownDigits places or significant digits, whichever shows more. sum has no
-// leading zero, and n is below 2⁵⁶.
-func divide(mean, sum *sortable.Decimal, n uint64) {
-	mean.Negative, mean.Digits = sum.Negative, append(mean.Digits[:0], '0') // room for a carry
-	if len(sum.Digits) == 0 {
+// divide divides what [total.settle] made by n, which is below 2⁵⁶. It rounds halves
+// away from zero, to shownDigits places or significant digits, whichever shows more.
+// The quotient overwrites the digits that long division has left behind.
+func divide(d *sortable.Decimal, n uint64) {
+	sum := d.Digits[1:]
+	if len(sum) == 0 {
 		return
 	}
+	d.Digits = d.Digits[:1]
 	var rest uint64
-	for i, power := 0, sum.Exponent+len(sum.Digits)-1; ; i, power = i+1, power-1 {
-		if rest *= 10; i < len(sum.Digits) {
-			rest += uint64(sum.Digits[i] - '0')
+	for i, power := 0, d.Exponent+len(sum)-1; ; i, power = i+1, power-1 {
+		if rest *= 10; i < len(sum) {
+			rest += uint64(sum[i] - '0')
 		}
 		digit := byte(rest / n)
 		rest %= n
-		significant := len(mean.Digits) - 1
+		significant := len(d.Digits) - 1
 		if power < -shownDigits && significant >= shownDigits {
-			if mean.Exponent = power + 1; digit >= 5 {
-				increment(mean.Digits)
+			if d.Exponent = power + 1; digit >= 5 {
+				increment(d.Digits)
 			}
 			return
 		}
 		if digit > 0 || significant > 0 {
-			mean.Digits = append(mean.Digits, '0'+digit)
+			d.Digits = append(d.Digits, '0'+digit)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/jobs/internal/rowcopy"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -144,9 +145,10 @@ type selection struct{ side, column int }
 
 func (r *request) plan(cfg *mr.Config) (*join, error) {
 	j := &join{kind: r.kind, cfg: cfg, keyTypes: make([]table.Type, len(r.on)+len(r.sideOn[left]))}
+	heap := heapshare.New(cfg)
 	for side := range j.sources {
 		keys := slices.Concat(r.on, r.sideOn[side])
-		j.sources[side] = rowcopy.NewSource(cfg, r.options, keys)
+		j.sources[side] = rowcopy.NewSource(cfg, heap, r.options, keys)
 		for i, key := range keys {
 			if _, as := table.ParseColumn(key); as == table.Num {
 				j.keyTypes[i] = as

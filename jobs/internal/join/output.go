@@ -16,6 +16,8 @@ type output struct {
 	tail     int
 	selected bool
 	copies   bool // rows are left ones, as they were written
+	// A right row of up to this many bytes is encoded once for all its partners.
+	shortTail int
 }
 
 type column struct {
@@ -27,6 +29,7 @@ type column struct {
 func (j *join) newOutput() *output {
 	o := &output{selected: len(j.selected) > 0, copies: j.lines == rowcopy.AnyLines}
 	sides := [2]rowcopy.Columns{j.sources[left].Columns(), j.sources[right].Columns()}
+	o.columns = make([]column, 0, len(sides[left].Names)+len(sides[right].Names))
 	add := func(side, field int) {
 		c := column{side, field, -1}
 		if part := slices.Index(sides[side].At[:len(j.keyTypes)], field); part >= 0 {
@@ -49,29 +52,33 @@ func (j *join) newOutput() *output {
 		}
 	}
 	o.form = rowcopy.NewForm(j.style(), j.lines, o.names(sides))
+	o.shortTail = j.sources[right].Heap.Short() - o.form.NameBytes()
 	if j.sources[left].Table.First() != nil || j.unmatched[right] { // or else the input is as good as empty
 		o.header = o.form.Header()
 	}
 	return o
 }
 
-// names gives a suffix to each right name that a left column has.
+// names gives _right to each right name that a left column has, and a number to
+// any that is still repeated. Rows that are copied keep their own header.
 func (o *output) names(sides [2]rowcopy.Columns) []string {
-	var names []string
-	var has [2]map[string]bool
-	for side := range has {
-		has[side] = map[string]bool{}
+	names := make([]string, len(o.columns))
+	has := make(map[string][2]bool, len(names))
+	for i, c := range o.columns {
+		names[i] = sides[c.side].Names[c.field]
+		onSide := has[names[i]]
+		onSide[c.side] = names[i] != ""
+		has[names[i]] = onSide
 	}
-	for _, c := range o.columns {
-		name := sides[c.side].Names[c.field]
-		names, has[c.side][name] = append(names, name), name != ""
+	if o.copies {
+		return names
 	}
 	for i, c := range o.columns {
-		for taken := c.side == right && has[left][names[i]]; taken; taken = has[left][names[i]] || has[right][names[i]] {
+		for taken := c.side == right && has[names[i]][left]; taken; taken = has[names[i]] != [2]bool{} {
 			names[i] += "_right"
 		}
 	}
-	return names
+	return rowcopy.Distinct(rowcopy.NameBlanks(names))
 }
 
 // A half is one side of a joined row. The zero half is a missing side.
@@ -94,7 +101,6 @@ func (h *half) set(packed []byte) *half {
 type pairWriter struct {
 	*output
 	rows    *rowcopy.Writer
-	row     []byte
 	missing *half
 	err     error // sticks
 }
@@ -111,35 +117,47 @@ func (w *pairWriter) write(l, r *half) {
 		w.err = w.rows.Copy(l.packed)
 		return
 	}
-	halves, row := [2]*half{l, r}, w.row
+	halves := [2]*half{l, r}
 	if l.IsLine {
-		row = w.rows.AppendLine(row, l.Line)
+		w.rows.Line(l.Line)
 	} else {
-		row = w.appendColumns(row, halves, 0, w.tail)
+		w.writeColumns(halves, 0, w.tail)
 	}
-	if !r.hasTail {
-		r.tail, r.hasTail = w.appendColumns(r.tail[:0], halves, w.tail, len(w.columns)), true
+	if !r.hasTail && len(r.packed) <= w.shortTail {
+		r.tail, r.hasTail = r.tail[:0], true
+		for i := w.tail; i < len(w.columns); i++ {
+			r.tail = w.rows.AppendField(r.tail, i, w.field(halves, i))
+		}
 	}
-	if row, w.err = w.rows.AppendExtras(append(row, r.tail...), &l.Record, "_left"); w.err != nil {
+	if r.hasTail {
+		w.rows.Encoded(r.tail)
+	} else {
+		w.writeColumns(halves, w.tail, len(w.columns))
+	}
+	if w.err = w.rows.Extras(&l.Record, "_left"); w.err != nil {
 		return
 	}
-	if row, w.err = w.rows.AppendExtras(row, &r.Record, "_right"); w.err == nil {
-		w.row = w.rows.Write(row)
+	if w.err = w.rows.Extras(&r.Record, "_right"); w.err == nil {
+		w.rows.End()
 	}
 }
 
-func (w *pairWriter) appendColumns(row []byte, halves [2]*half, from, to int) []byte {
+func (w *pairWriter) writeColumns(halves [2]*half, from, to int) {
 	for i := from; i < to; i++ {
-		c := w.columns[i]
-		own := halves[c.side]
-		field := own.Field(c.field)
-		if own == w.missing && c.standIn >= 0 {
-			field = halves[1-c.side].Field(c.standIn)
-		}
-		if own == w.missing || w.selected {
-			field = field.Present()
-		}
-		row = w.rows.AppendField(row, i, field)
+		w.rows.Field(i, w.field(halves, i))
 	}
-	return row
+}
+
+// field returns the value in column i of the output.
+func (w *pairWriter) field(halves [2]*half, i int) rowcopy.Field {
+	c := &w.columns[i]
+	own := halves[c.side]
+	field := own.Field(c.field)
+	if own == w.missing && c.standIn >= 0 {
+		field = halves[1-c.side].Field(c.standIn)
+	}
+	if own == w.missing || w.selected {
+		field = field.Present()
+	}
+	return field
 }

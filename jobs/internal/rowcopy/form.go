@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
 	"github.com/mrbatch/mrbatch/mr"
@@ -64,30 +65,67 @@ func (s Style) lineEnd() string {
 
 // A Form is a style, and the output's columns.
 type Form struct {
-	style   Style
-	names   []string
-	members [][]byte // `,"name":` for each column
-	taken   map[string]bool
-	lines   Lines
+	style Style
+	names []string
+	lines Lines
+
+	// Only for JSON:
+	members []byte // `,"name":` for each column
+	starts  []int  // of each in members, and then the end
+	taken   func() map[string]bool
 }
 
-// NewForm names the columns that have no name by their positions. JSON's names
-// are made to differ, too.
+// NewForm takes over names, and fills the blank ones in with their positions.
+// JSON's names are made to differ, too.
 func NewForm(style Style, lines Lines, names []string) *Form {
-	f := &Form{style: style, lines: lines, taken: map[string]bool{}}
-	for i, name := range names {
-		if strings.TrimSpace(name) == "" {
-			name = "c" + strconv.Itoa(i+1)
-		}
-		f.names = append(f.names, name)
-		for n := 2; f.taken[name]; n++ {
-			name = f.names[i] + "_" + strconv.Itoa(n)
-		}
-		f.taken[name] = true
-		f.members = append(f.members, appendMemberName(nil, []byte(name)))
+	f := &Form{style: style, names: NameBlanks(names), lines: lines}
+	if style.syntax != objects {
+		return f
 	}
+	f.starts = make([]int, 1, len(names)+1)
+	for _, name := range Distinct(f.names) {
+		f.members = appendMemberName(f.members, []byte(name))
+		f.starts = append(f.starts, len(f.members))
+	}
+	f.taken = sync.OnceValue(func() map[string]bool { // few inputs have extras
+		taken := make(map[string]bool, len(f.names))
+		for _, name := range f.names {
+			taken[name] = true
+		}
+		return taken
+	})
 	return f
 }
+
+// NameBlanks calls the columns that have no name c1, c2... by their positions, in place.
+func NameBlanks(names []string) []string {
+	for i, name := range names {
+		if strings.TrimSpace(name) == "" {
+			names[i] = "c" + strconv.Itoa(i+1)
+		}
+	}
+	return names
+}
+
+// Distinct adds _2, _3... to each name that an earlier one has, in place.
+func Distinct(names []string) []string {
+	lastSuffix := make(map[string]int, len(names)) // of each name that is taken
+	for i, name := range names {
+		n := lastSuffix[name]
+		for lastSuffix[names[i]] > 0 {
+			n++
+			names[i] = name + "_" + strconv.Itoa(n)
+		}
+		lastSuffix[name] = n
+		lastSuffix[names[i]] = 1
+	}
+	return names
+}
+
+// NameBytes is how much the columns' names and separators add to a row.
+func (f *Form) NameBytes() int { return len(f.members) + len(f.names) }
+
+func (f *Form) member(column int) []byte { return f.members[f.starts[column]:f.starts[column+1]] }
 
 func appendMemberName(dst, name []byte) []byte {
 	return append(jsonstring.Append(append(dst, `,"`...), name), `":`...)
@@ -99,6 +137,8 @@ func (f *Form) Header() mr.Header {
 	header := mr.Header{Columns: f.names}
 	like := f.style.like
 	switch {
+	case f.style.syntax == objects:
+		return mr.Header{}
 	case like == nil || like.Header == nil:
 		return header
 	case f.lines == AnyLines:

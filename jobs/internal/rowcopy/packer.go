@@ -1,12 +1,15 @@
 package rowcopy
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strconv"
 
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
 )
@@ -28,26 +31,44 @@ type Packer struct {
 	file        *table.Layout
 	lines       Lines
 	keepsExtras bool
+	claim       *heapshare.Claim
 
 	to             []int          // the column for each of the file's fields, or -1
 	named          map[string]int // and for each JSON name
 	fields         []Field
 	packed, extras []byte
+	safeRow        int // no row of this length has more fields than there is room for
 }
+
+// What a task holds for each column, with the scanner's part: to match it by name,
+// to pack it from CSV, and to pack it from JSON.
+const (
+	matchedColumn = 128
+	packedColumn  = 112
+	packedMember  = 256
+)
 
 // Rows is [table.Rows], with a packer for them. style is called at the first
 // row. If it is nil, the style is not known yet, and values that only JSON could
 // hold are packed in case.
 func (s *Source) Rows(in *mr.Input, style func() Style, lines Lines) iter.Seq2[*table.Row, *Packer] {
 	return func(yield func(*table.Row, *Packer) bool) {
+		claim := s.Heap.Claim(in)
+		defer claim.Release()
+		columns := len(s.Table.Columns)
+		safeRow := s.Heap.SafeRow(columns)
 		var p *Packer
 		for row := range table.Rows(in) {
+			var err error
 			if p == nil {
-				var err error
-				if p, err = s.newPacker(row.Layout(), style, lines); err != nil {
-					_ = in.Fail(row.Raw(), err) // the engine keeps the error
-					return
-				}
+				p, err = s.newPacker(claim, row.Layout(), style, lines)
+			}
+			if err == nil && len(row.Raw()) > safeRow {
+				err = s.Heap.AwaitKey(in, row, columns)
+			}
+			if err != nil {
+				_ = in.Fail(row.Raw(), err) // the engine keeps the error
+				return
 			}
 			if !yield(row, p) {
 				return
@@ -56,19 +77,18 @@ func (s *Source) Rows(in *mr.Input, style func() Style, lines Lines) iter.Seq2[*
 	}
 }
 
-func (s *Source) newPacker(file *table.Layout, style func() Style, lines Lines) (*Packer, error) {
-	p := &Packer{source: s, columns: s.Columns(), file: file, keepsExtras: true}
-	p.fields = make([]Field, len(p.columns.Names))
+func (s *Source) newPacker(claim *heapshare.Claim, file *table.Layout, style func() Style, lines Lines) (*Packer, error) {
+	p := &Packer{source: s, columns: s.Columns(), file: file, keepsExtras: true, claim: claim}
 	if s.Picked {
 		return p, nil
 	}
 	first := s.Table.First()
+	if namesDiffer(first, file) {
+		claim.Raise(matchedColumn * max(first.Width, file.Width)) // if the run has failed, the input ends
+	}
 	p.to = p.columns.match(first, file)
 	if err := p.checkNoneLacking(first); err != nil {
 		return nil, err
-	}
-	if file.Format == table.JSONL {
-		p.nameMembers()
 	}
 	if style == nil {
 		return p, nil
@@ -89,8 +109,14 @@ func (p *Packer) checkNoneLacking(first *table.Layout) error {
 	if first.Header == nil || p.file.Header == nil || slices.Equal(first.Names, p.file.Names) {
 		return nil
 	}
+	found := make([]bool, len(first.Names))
+	for _, column := range p.to {
+		if column >= 0 {
+			found[column] = true
+		}
+	}
 	for column, name := range first.Names {
-		if name != "" && !slices.Contains(p.to, column) {
+		if name != "" && !found[column] {
 			return fmt.Errorf("this file has no column %q, which the first file has", name)
 		}
 	}
@@ -103,7 +129,7 @@ func (p *Packer) inOrder() bool {
 			return false
 		}
 	}
-	return len(p.to) == len(p.fields)
+	return len(p.to) == len(p.columns.Names)
 }
 
 func (p *Packer) nameMembers() {
@@ -124,6 +150,9 @@ func (p *Packer) Pack(row *table.Row) (packed []byte, ok bool) {
 	if p.lines == AnyLines || p.lines == PlainLines && row.Plain() {
 		p.packed = append(append(p.packed[:0], packedLine), row.Raw()...)
 		return p.packed, true
+	}
+	if (p.fields == nil || len(row.Raw()) > p.safeRow) && !p.makeRoom(row) {
+		return nil, false
 	}
 	clear(p.fields)
 	p.extras = p.extras[:0]
@@ -157,6 +186,32 @@ func (p *Packer) Pack(row *table.Row) (packed []byte, ok bool) {
 	}
 	p.packed = append(p.packed, p.extras...)
 	return p.packed, true
+}
+
+// makeRoom prepares to take a row apart, which a task that copies lines never does.
+func (p *Packer) makeRoom(row *table.Row) (ok bool) {
+	width, cost := len(p.columns.Names), packedColumn
+	p.safeRow = math.MaxInt
+	switch {
+	case p.source.Picked:
+	case p.file.Format == table.JSONL:
+		// A record may have any members, each with a colon and at least four more bytes.
+		const mostMembers, shortestMember = 1 << 14, 5
+		width, cost = max(width, min(bytes.Count(row.Raw(), []byte(":")), mostMembers)), packedMember
+		p.safeRow = shortestMember * max(width, p.source.Heap.Short()/packedMember)
+	default:
+		width = max(width, p.file.Width)
+	}
+	if !p.claim.Raise(width * cost) {
+		return false
+	}
+	if p.fields == nil {
+		p.fields = make([]Field, len(p.columns.Names))
+		if p.file.Format == table.JSONL && !p.source.Picked {
+			p.nameMembers()
+		}
+	}
+	return true
 }
 
 func (p *Packer) pick(row *table.Row, column int) Field {

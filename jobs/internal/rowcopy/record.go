@@ -1,6 +1,9 @@
 package rowcopy
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // A packed row is packedLine and the line, or packedFields and then each field as
 // a uvarint of its length and kind, and its text. Extras come last, each a name
@@ -54,36 +57,49 @@ func cutField(packed []byte) (f Field, rest []byte) {
 	return Field{packed[size:end], kind(head & (1<<kindBits - 1))}, packed[end:]
 }
 
-// A Record is an unpacked row, which borrows from the packed one. It is either a
-// line that is ready for the output, or fields.
+// A Record reads a packed row, and borrows from it. It is either a line that is
+// ready for the output, or fields. These are cut as they are asked for, so a wide
+// row takes no memory, and is quickest to read from left to right.
 type Record struct {
 	Line   []byte
 	IsLine bool
 
-	fields []Field
-	extras []byte // packed; the values that the source has no column for
+	fields, rest []byte // packed: all, and those from the column next on
+	next         int
 }
 
-// Unpack reads what a [Packer] made.
+// Unpack starts on what a [Packer] made.
 func (r *Record) Unpack(packed []byte) {
-	r.fields, r.extras = r.fields[:0], nil
-	if r.Line, r.IsLine = packed[1:], packed[0] == packedLine; r.IsLine {
-		return
+	r.Line, r.IsLine = packed[1:], packed[0] == packedLine
+	r.fields = nil
+	if !r.IsLine {
+		r.fields = packed[1:]
 	}
-	for packed = packed[1:]; len(packed) > 0; {
-		field, rest := cutField(packed)
-		if field.kind == name {
-			r.extras = packed
-			return
-		}
-		r.fields, packed = append(r.fields, field), rest
-	}
+	r.rest, r.next = r.fields, 0
 }
 
 // Field returns the field in one of the source's [Columns].
 func (r *Record) Field(column int) Field {
-	if column >= len(r.fields) {
-		return Field{}
+	if column < r.next {
+		r.rest, r.next = r.fields, 0
 	}
-	return r.fields[column]
+	for len(r.rest) > 0 {
+		field, rest := cutField(r.rest)
+		if field.kind == name {
+			break
+		}
+		r.rest = rest
+		if r.next++; r.next > column {
+			return field
+		}
+	}
+	return Field{}
+}
+
+// extras returns the values that the source has no column for, still packed.
+func (r *Record) extras() []byte {
+	if len(r.rest) > 0 {
+		r.Field(math.MaxInt)
+	}
+	return r.rest
 }

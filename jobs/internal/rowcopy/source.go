@@ -11,7 +11,10 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
+	"sync/atomic"
 
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
 )
@@ -27,13 +30,17 @@ type Source struct {
 	// Omitted is how many of them are never read back, and so are not packed.
 	Omitted int
 
-	crlf bool
+	// Heap is the room for the rows that the source's tasks hold.
+	Heap *heapshare.Share
+
+	crlf    bool
+	columns atomic.Pointer[Columns] // once there is a first file
 }
 
 // NewSource returns a source that reads short rows as blank, and that drops no
 // row unless --rejects saves it.
-func NewSource(cfg *mr.Config, options table.Options, columns []string) *Source {
-	return &Source{Table: &table.Table{Options: options, Columns: columns, Lenient: true, Lossless: cfg.Rejects == ""}}
+func NewSource(cfg *mr.Config, heap *heapshare.Share, options table.Options, columns []string) *Source {
+	return &Source{Heap: heap, Table: &table.Table{Options: options, Columns: columns, Lenient: true, Lossless: cfg.Rejects == ""}}
 }
 
 // Frame is [table.Table.Frame]. It also notes how the first file ends its lines.
@@ -57,7 +64,11 @@ type Columns struct {
 
 // Columns can be called once the source's first file is framed, or all its
 // files have proved empty. It then has only the columns that the job named.
+// They must not be changed.
 func (s *Source) Columns() Columns {
+	if known := s.columns.Load(); known != nil {
+		return *known
+	}
 	var c Columns
 	first := s.Table.First()
 	if first != nil && !s.Picked {
@@ -74,6 +85,9 @@ func (s *Source) Columns() Columns {
 			at, c.Names = len(c.Names), append(c.Names, s.name(i))
 		}
 		c.At = append(c.At, at)
+	}
+	if first != nil {
+		s.columns.Store(&c)
 	}
 	return c
 }
@@ -95,7 +109,7 @@ func (s *Source) name(column int) string {
 // and the first file have names, and otherwise by position.
 func (c *Columns) match(first, file *table.Layout) []int {
 	to := make([]int, file.Width)
-	byName := first.Names != nil && file.Names != nil && !slices.Equal(first.Names, file.Names)
+	byName := namesDiffer(first, file)
 	for i := range to {
 		if to[i] = i; byName || i >= c.whole {
 			to[i] = -1
@@ -104,17 +118,27 @@ func (c *Columns) match(first, file *table.Layout) []int {
 	if !byName {
 		return to
 	}
-	// Exact names choose first. A column that is taken loses its name here.
-	free := &table.Layout{Names: slices.Clone(first.Names)}
-	exactly := func(name string) int { return slices.Index(free.Names, name) }
-	for _, find := range []func(string) int{exactly, free.Find} {
+	// Exact names choose first, and then those that differ only in case.
+	taken := make([]bool, len(first.Names))
+	for _, fold := range []func(string) string{func(name string) string { return name }, foldCase} {
+		free := map[string][]int{}
+		for column, name := range first.Names {
+			if !taken[column] {
+				free[fold(name)] = append(free[fold(name)], column)
+			}
+		}
 		for i, name := range file.Names {
-			if to[i] < 0 {
-				if to[i] = find(name); to[i] >= 0 {
-					free.Names[to[i]] = "\x00"
-				}
+			if columns := free[fold(name)]; to[i] < 0 && len(columns) > 0 {
+				to[i], taken[columns[0]], free[fold(name)] = columns[0], true, columns[1:]
 			}
 		}
 	}
 	return to
 }
+
+func namesDiffer(a, b *table.Layout) bool {
+	return a.Names != nil && b.Names != nil && !slices.Equal(a.Names, b.Names)
+}
+
+// foldCase gives one text for the names that [table.Layout.Find] takes for the same.
+func foldCase(name string) string { return strings.ToLower(strings.ToUpper(strings.TrimSpace(name))) }

@@ -1,6 +1,9 @@
 package rowcopy
 
 import (
+	"slices"
+	"strconv"
+
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
@@ -8,9 +11,12 @@ import (
 	"github.com/mrbatch/mrbatch/mr/table"
 )
 
-// A Writer writes one task's rows. The job builds each row by appending to an
-// empty slice. Every piece opens with a separator, so a run of them can be kept
-// and appended to other rows.
+// pieceSize is how much of a row is gathered, or of a value escaped, before it is
+// handed to the engine.
+const pieceSize = 16 << 10
+
+// A Writer writes one task's rows, a part at a time. It never holds a long row
+// whole, as names and escapes can make that many times the size of its input.
 type Writer struct {
 	form    *Form
 	style   Style
@@ -18,10 +24,11 @@ type Writer struct {
 	out     *mr.Output
 	escaped bool
 
+	row        []byte          // every part opens with a separator
+	begun      bool            // the start of the row has been handed on
 	extraNames map[uint64]bool // of the current row, hashed
 	label      []byte
 	record     Record
-	row        []byte
 }
 
 // NewWriter returns a writer of rows in this form.
@@ -36,38 +43,109 @@ func (w *Writer) Copy(packed []byte) error {
 		return nil
 	}
 	w.record.Unpack(packed)
-	row := w.row[:0]
 	for column := range w.form.names {
-		row = w.AppendField(row, column, w.record.Field(column))
+		w.Field(column, w.record.Field(column))
 	}
-	row, err := w.AppendExtras(row, &w.record, "_2")
-	if err == nil {
-		w.row = w.Write(row)
+	if err := w.Extras(&w.record, "_2"); err != nil {
+		return err
 	}
-	return err
+	w.End()
+	return nil
 }
 
-// AppendLine appends a [Record.Line] of [PlainLines].
-func (w *Writer) AppendLine(row, line []byte) []byte {
-	return append(append(row, w.style.like.Delimiter), line...)
+// Line adds a [Record.Line] of [PlainLines].
+func (w *Writer) Line(line []byte) {
+	w.row = append(w.row, w.style.like.Delimiter)
+	w.add(line)
 }
 
-// AppendField appends the field for one of the output's columns.
-func (w *Writer) AppendField(row []byte, column int, f Field) []byte {
+// Field adds the field for one of the output's columns.
+func (w *Writer) Field(column int, f Field) {
+	switch {
+	case w.style.syntax == byEngine:
+		w.out.Text(f.text)
+		return
+	case w.style.syntax == objects && len(f.text) > pieceSize:
+		w.row = append(w.row, w.form.member(column)...)
+		w.addLongJSON(f)
+	default:
+		w.row = w.AppendField(w.row, column, f)
+	}
+	if len(w.row) > pieceSize {
+		w.flush()
+	}
+}
+
+// Encoded adds a run of fields that [Writer.AppendField] made.
+func (w *Writer) Encoded(fields []byte) {
+	if w.style.syntax != byEngine {
+		w.add(fields)
+		return
+	}
+	for len(fields) > 0 {
+		var f Field
+		f, fields = cutField(fields)
+		w.out.Text(f.text)
+	}
+}
+
+func (w *Writer) add(text []byte) {
+	if len(text) > pieceSize {
+		w.row = append(w.row, text[0]) // it may be the row's first separator
+		w.flush()
+		w.out.Raw(text[1:])
+		return
+	}
+	w.row = append(w.row, text...)
+}
+
+func (w *Writer) flush() {
+	w.out.Raw(w.opened())
+	w.row, w.begun = w.row[:0], true
+}
+
+// opened returns what has been gathered, with no separator at the start of a row.
+func (w *Writer) opened() []byte {
+	switch {
+	case w.begun:
+	case w.style.syntax == objects:
+		w.row[0] = '{'
+	default:
+		return w.row[1:]
+	}
+	return w.row
+}
+
+// AppendField appends a field as [Writer.Field] would write it, for a job that
+// has it in many rows.
+func (w *Writer) AppendField(dst []byte, column int, f Field) []byte {
 	switch {
 	case w.style.syntax == delimited:
-		row, exact := w.style.like.AppendField(append(row, w.style.like.Delimiter), f.text)
+		dst, exact := w.style.like.AppendField(append(dst, w.style.like.Delimiter), f.text)
 		if !exact && !w.escaped {
 			w.escaped = true
 			w.task.Warn(`a tab or line break in a value was written as \t, \n or \r; --format csv keeps it as it is`)
 		}
-		return row
+		return dst
 	case w.style.syntax != objects:
-		return f.Present().pack(row)
+		return f.Present().pack(dst)
 	case f.kind == absent:
-		return row
+		return dst
 	}
-	return appendJSON(append(row, w.form.members[column]...), f)
+	return appendJSON(append(dst, w.form.member(column)...), f)
+}
+
+func (w *Writer) addLongJSON(f Field) {
+	if f.kind == literal {
+		w.add(f.text)
+		return
+	}
+	w.row = append(w.row, '"')
+	for piece := range slices.Chunk(f.text, pieceSize) {
+		w.row = jsonstring.Append(w.row, piece)
+		w.flush()
+	}
+	w.row = append(w.row, '"')
 }
 
 func appendJSON(dst []byte, f Field) []byte {
@@ -80,54 +158,72 @@ func appendJSON(dst []byte, f Field) []byte {
 	return append(jsonstring.Append(append(dst, '"'), f.text), '"')
 }
 
-// AppendExtras appends the values of a record that have no column, which only
-// JSON can. A name that the row already has gets the suffix.
-func (w *Writer) AppendExtras(row []byte, r *Record, suffix string) ([]byte, error) {
-	for extras := r.extras; len(extras) > 0; {
+// Extras adds the values of a record that have no column, which only JSON can.
+// A name that the row already has gets the suffix.
+func (w *Writer) Extras(r *Record, suffix string) error {
+	for extras := r.extras(); len(extras) > 0; {
 		label, rest := cutField(extras)
 		value, rest := cutField(rest)
 		if w.style.syntax == objects {
-			w.label = append(w.label[:0], label.text...)
-			for w.form.taken[string(w.label)] || w.extraNames[xxhash.Sum64(w.label)] {
-				w.label = append(w.label, suffix...)
-			}
-			w.extraNames[xxhash.Sum64(w.label)] = true
-			row = appendJSON(appendMemberName(row, w.label), value)
+			w.addExtra(w.freeName(label.text, suffix), value)
 		} else if len(value.text) > 0 {
-			return row, homeless(extras)
+			return homeless(extras)
 		}
 		extras = rest
 	}
-	return row, nil
+	return nil
 }
 
-// Write ends a row, and returns its room for the next one.
-func (w *Writer) Write(row []byte) []byte {
+func (w *Writer) addExtra(name []byte, value Field) {
+	w.row = appendMemberName(w.row, name)
+	if len(value.text) > pieceSize {
+		w.addLongJSON(value)
+	} else {
+		w.row = appendJSON(w.row, value)
+	}
+	if len(w.row) > pieceSize {
+		w.flush()
+	}
+}
+
+// freeName takes a name for an extra of the current row.
+func (w *Writer) freeName(name []byte, suffix string) []byte {
+	// After so many a number serves, or thousands of one name would each be longer than the last.
+	const mostSuffixes = 8
+	taken := w.form.taken()
+	w.label = append(w.label[:0], name...)
+	for tries := 0; taken[string(w.label)] || w.extraNames[xxhash.Sum64(w.label)]; tries++ {
+		if tries < mostSuffixes {
+			w.label = append(w.label, suffix...)
+		} else {
+			w.label = strconv.AppendInt(append(w.label, '_'), int64(len(w.extraNames)), 10)
+		}
+	}
+	w.extraNames[xxhash.Sum64(w.label)] = true
+	return w.label
+}
+
+// End ends the row.
+func (w *Writer) End() {
 	switch w.style.syntax {
 	case delimited:
-		if len(row) == 1 && w.style.like.Format == table.CSV {
-			row = append(row, `""`...) // or else it would be no row at all
+		if len(w.row) == 1 && !w.begun && w.style.like.Format == table.CSV {
+			w.row = append(w.row, `""`...) // or else it would be no row at all
 		}
-		w.writeLine(row[1:])
 	case objects:
-		if len(row) == 0 {
-			row = append(row, ',')
+		if len(w.row) == 0 && !w.begun {
+			w.row = append(w.row, ',')
 		}
-		row[0] = '{'
-		row = append(row, '}')
-		w.writeLine(row)
+		w.row = append(w.row, '}')
 		if len(w.extraNames) > 0 {
 			clear(w.extraNames)
 		}
 	default:
-		for rest := row; len(rest) > 0; {
-			var f Field
-			f, rest = cutField(rest)
-			w.out.Text(f.text)
-		}
 		w.out.End()
+		return
 	}
-	return row[:0]
+	w.writeLine(w.opened())
+	w.row, w.begun = w.row[:0], false
 }
 
 func (w *Writer) writeLine(line []byte) {

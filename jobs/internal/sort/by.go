@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/jobs/internal/rowcopy"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -47,7 +48,7 @@ func (f *tableFlags) build(cfg *mr.Config, gnu *lineFlags) ([]mr.Stage, error) {
 		column, descending := cutDirection(spec)
 		columns, order.descending = append(columns, column), append(order.descending, descending != gnu.keys.Reverse)
 	}
-	order.source = rowcopy.NewSource(cfg, f.options, columns)
+	order.source = rowcopy.NewSource(cfg, heapshare.New(cfg), f.options, columns)
 	if err := order.source.Table.Check(); err != nil {
 		return nil, tool.Usagef("%w", err)
 	}

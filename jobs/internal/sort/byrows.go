@@ -1,6 +1,7 @@
 package sort
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/mrbatch/mrbatch/codec"
@@ -29,7 +30,7 @@ func (o *tableOrder) style() rowcopy.Style { return o.source.Style(o.cfg, rowcop
 
 func (o *tableOrder) stage() mr.Stage {
 	form := sync.OnceValue(func() *rowcopy.Form {
-		return rowcopy.NewForm(o.style(), rowcopy.AnyLines, o.source.Columns().Names)
+		return rowcopy.NewForm(o.style(), rowcopy.AnyLines, slices.Clone(o.source.Columns().Names))
 	})
 	job := &mr.Job[[]byte, []byte]{
 		Name: "sort", Key: codec.Bytes, Value: codec.Bytes, Partitioner: mr.Range,

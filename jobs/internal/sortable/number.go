@@ -3,6 +3,8 @@
 package sortable
 
 import (
+	"bytes"
+	"slices"
 	"time"
 
 	"github.com/mrbatch/mrbatch/codec"
@@ -94,6 +96,8 @@ func (d *Decimal) Decode(encoded []byte) {
 		far, _ := order.DecodePart(pairs[:size], nil) // PartLen has checked all there is to check
 		magnitude, pairs = int(far), pairs[size:]
 	}
+	const signAndPoint = 3
+	d.Digits = slices.Grow(d.Digits, 2*len(pairs)+signAndPoint)
 	for _, c := range pairs {
 		pair := (c ^ flip) / 2
 		d.Digits = append(d.Digits, '0'+pair/10, '0'+pair%10)
@@ -101,36 +105,45 @@ func (d *Decimal) Decode(encoded []byte) {
 	d.Exponent = magnitude - len(d.Digits)
 }
 
-// AppendText appends d with no exponent and no needless zero.
-func (d *Decimal) AppendText(dst []byte) []byte {
-	digits, exponent := d.Digits, d.Exponent
-	for len(digits) > 0 && digits[0] == '0' {
-		digits = digits[1:]
+// Format returns d as text, with no exponent and no needless zero. The text takes
+// the place of the digits, which may be very many, so d is no number afterwards.
+func (d *Decimal) Format() []byte {
+	text, exponent := d.Digits, d.Exponent
+	for len(text) > 0 && text[len(text)-1] == '0' {
+		text, exponent = text[:len(text)-1], exponent+1
 	}
-	if len(digits) == 0 {
-		return append(dst, '0')
+	if len(text) == 0 {
+		d.Digits = append(text, '0') //nolint:gocritic // text is d.Digits
+		return d.Digits
 	}
-	for digits[len(digits)-1] == '0' {
-		digits, exponent = digits[:len(digits)-1], exponent+1
+	if text[0] == '0' {
+		text = text[:copy(text, bytes.TrimLeft(text, "0"))]
+	}
+	switch whole := len(text) + exponent; {
+	case exponent >= 0:
+		text = insertZeros(text, len(text), exponent)
+	case whole > 0:
+		text = insertZeros(text, whole, 1)
+		text[whole] = '.'
+	default:
+		text = insertZeros(text, 0, 2-whole)
+		text[1] = '.'
 	}
 	if d.Negative {
-		dst = append(dst, '-')
+		text = insertZeros(text, 0, 1)
+		text[0] = '-'
 	}
-	switch whole := len(digits) + exponent; {
-	case exponent >= 0:
-		return appendZeros(append(dst, digits...), exponent)
-	case whole > 0:
-		return append(append(append(dst, digits[:whole]...), '.'), digits[whole:]...)
-	default:
-		return append(appendZeros(append(dst, "0."...), -whole), digits...)
-	}
+	d.Digits = text
+	return text
 }
 
-func appendZeros(dst []byte, count int) []byte {
-	for range count {
-		dst = append(dst, '0')
+func insertZeros(text []byte, at, count int) []byte {
+	text = slices.Grow(text, count)[:len(text)+count]
+	copy(text[at+count:], text[at:])
+	for i := range count {
+		text[at+i] = '0'
 	}
-	return dst
+	return text
 }
 
 // AppendTime appends an encoding of the instant that is a prefix of no other.

@@ -32,7 +32,7 @@ func checkNumbers(t *testing.T, texts ...string) {
 		}
 		var d Decimal
 		d.Decode(encoded[i])
-		printed := string(d.AppendText(nil))
+		printed := string(d.Format())
 		if back, ok := new(big.Rat).SetString(printed); !ok || back.Cmp(exact[i]) != 0 || !canonical.MatchString(printed) {
 			t.Fatalf("%s comes back as %s", text, printed)
 		}

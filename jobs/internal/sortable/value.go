@@ -50,8 +50,9 @@ func IsOwnValue(text []byte) bool { return len(text) == 0 || text[0] < timeTag }
 
 // A Printer turns values back into text. It serves one goroutine.
 type Printer struct {
-	Zone    *time.Location
-	decimal Decimal
+	Zone *time.Location
+	// Decimal holds the last number. Its user may put another there, and so share its memory.
+	Decimal Decimal
 	text    []byte
 }
 
@@ -67,12 +68,11 @@ func (p *Printer) Print(value []byte, as table.Type) (text []byte, isNumber bool
 		p.text = as.AppendTime(p.text[:0], decodeTime(value), p.Zone)
 		return p.text, false
 	}
-	p.text = p.Number(value).AppendText(p.text[:0])
-	return p.text, true
+	return p.Number(value).Format(), true
 }
 
 // Number decodes the value of a number. The result is borrowed until the next call.
 func (p *Printer) Number(value []byte) *Decimal {
-	p.decimal.Decode(value[1:])
-	return &p.decimal
+	p.Decimal.Decode(value[1:])
+	return &p.Decimal
 }

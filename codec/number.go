@@ -34,15 +34,18 @@ const (
 type intKey struct{ dir direction }
 
 func (k intKey) Append(dst []byte, v int64) []byte {
-	switch {
-	case v > lastSmall-smallIntBias:
-		size := byteLen(uint64(v))
-		return appendSized(dst, byte(lastSmall+size), uint64(v), size, k.dir)
-	case v < firstSmallInt-smallIntBias:
-		size := byteLen(uint64(^v))
-		return appendSized(dst, byte(firstSmallInt-size), uint64(v), size, k.dir)
+	first, size := intHeader(v)
+	return appendSized(dst, first, uint64(v), size, k.dir)
+}
+
+// intHeader returns the first byte of v, and how many follow.
+func intHeader(v int64) (first byte, size int) {
+	if uint64(v+smallIntBias-firstSmallInt) <= lastSmall-firstSmallInt {
+		return byte(v + smallIntBias), 0
 	}
-	return append(dst, byte(v+smallIntBias)^byte(k.dir))
+	sign := v >> 63
+	size = byteLen(uint64(v ^ sign))
+	return byte(lastSmall+size) ^ byte(sign), size
 }
 
 func (k intKey) Decode(src []byte, _ *Scratch) (int64, error) {
@@ -54,21 +57,19 @@ func (k intKey) read(src []byte, at int) (v int64, end int) {
 	if uint(at) >= uint(len(src)) {
 		return 0, -1
 	}
-	switch first := int(src[at] ^ byte(k.dir)); {
+	v, size := intStart(src[at] ^ byte(k.dir))
+	return readSized(src, at+1, v, size, k.dir)
+}
+
+// intStart undoes intHeader. The bytes that follow are shifted into v.
+func intStart(first byte) (v int64, size int) {
+	switch {
 	case first > lastSmall:
-		end = at + 1 + first - lastSmall
+		return 0, int(first - lastSmall)
 	case first < firstSmallInt:
-		v, end = -1, at+1+firstSmallInt-first
-	default:
-		return int64(first - smallIntBias), at + 1
+		return -1, int(firstSmallInt - first)
 	}
-	if end > len(src) {
-		return 0, -1
-	}
-	for _, c := range src[at+1 : end] {
-		v = v<<8 | int64(c^byte(k.dir))
-	}
-	return v, end
+	return int64(first) - smallIntBias, 0
 }
 
 func (k intKey) PartLen(src []byte) int {
@@ -107,14 +108,7 @@ func (k uintKey) read(src []byte, at int) (v uint64, end int) {
 	if first <= lastSmall {
 		return uint64(first), at + 1
 	}
-	end = at + 1 + first - lastSmall
-	if end > len(src) {
-		return 0, -1
-	}
-	for _, c := range src[at+1 : end] {
-		v = v<<8 | uint64(c^byte(k.dir))
-	}
-	return v, end
+	return readSized(src, at+1, uint64(0), first-lastSmall, k.dir)
 }
 
 func (k uintKey) PartLen(src []byte) int {
@@ -165,7 +159,7 @@ func (k floatKey) DecodePart(src []byte, s *Scratch) (float64, error) { return k
 func (k floatKey) Desc() Key[float64]                                 { return floatKey{^k.dir} }
 func (k floatKey) valueLen(src []byte) int                            { return k.PartLen(src) }
 
-func byteLen(v uint64) int { return (bits.Len64(v) + 7) / 8 }
+func byteLen(v uint64) int { return (bits.Len64(v) + 7) >> 3 }
 
 // lenWithin returns n, or -1 if src is shorter.
 func lenWithin(src []byte, n int) int {
@@ -183,4 +177,16 @@ func appendSized(dst []byte, first byte, v uint64, size int, dir direction) []by
 		dst = append(dst, byte(v>>(shift&63)))
 	}
 	return dst
+}
+
+// readSized shifts the size bytes at src[at:] into v.
+func readSized[N int64 | uint64](src []byte, at int, v N, size int, dir direction) (_ N, end int) {
+	end = at + size
+	if end > len(src) {
+		return 0, -1
+	}
+	for ; at < end; at++ {
+		v = v<<8 | N(src[at]^byte(dir))
+	}
+	return v, end
 }

@@ -122,7 +122,8 @@ func appendSteps(dst []byte, steps []step, base unsafe.Pointer) []byte {
 		case opFloatBits:
 			dst = floatBits{}.Append(dst, *(*float64)(field))
 		case opInt64:
-			dst = intKey{s.dir}.Append(dst, *(*int64)(field))
+			first, size := intHeader(*(*int64)(field))
+			dst = appendSized(dst, first, *(*uint64)(field), size, s.dir)
 		case opUint64:
 			dst = uintKey{s.dir}.Append(dst, *(*uint64)(field))
 		case opFloat64:
@@ -173,7 +174,11 @@ func decodeSteps(src []byte, steps []step, base unsafe.Pointer, scratch *Scratch
 			*(*uint64)(field) = binary.LittleEndian.Uint64(src[at : at+8])
 			at += 8
 		case opInt64:
-			*(*int64)(field), at = intKey{s.dir}.read(src, at)
+			if at >= len(src) {
+				return -1
+			}
+			v, size := intStart(src[at] ^ byte(s.dir))
+			*(*int64)(field), at = readSized(src, at+1, v, size, s.dir)
 		case opUint64:
 			*(*uint64)(field), at = uintKey{s.dir}.read(src, at)
 		case opFloat64:

@@ -27,10 +27,13 @@ func (k *sliceKey[T]) KeyShape() []keyshape.Part {
 
 func (k *convertedKey[T, U]) KeyShape() []keyshape.Part { return keyshape.Of(k.key) }
 func (f *keyField[T, F]) KeyShape() []keyshape.Part     { return keyshape.Of(f.codec) }
+func (k *structKey[T]) KeyShape() []keyshape.Part       { return shapeOf(k.parts...) }
+func (k *pairKey[A, B]) KeyShape() []keyshape.Part      { return shapeOf(k.first, k.second) }
+func (k *tripleKey[A, B, C]) KeyShape() []keyshape.Part { return shapeOf(k.first, k.second, k.third) }
 
-func (k *structKey[T]) KeyShape() (parts []keyshape.Part) {
-	for _, p := range k.parts {
-		parts = append(parts, keyshape.Of(p)...)
+func shapeOf(codecs ...Part) (parts []keyshape.Part) {
+	for _, c := range codecs {
+		parts = append(parts, keyshape.Of(c)...)
 	}
 	return parts
 }

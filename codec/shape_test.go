@@ -33,6 +33,7 @@ func TestLeads(t *testing.T) {
 		{codec.Time, codec.PairKey(codec.Time, codec.Bool), yes},
 		{words, codec.PairKey(codec.SliceKey(codec.Bytes), codec.Int), yes},
 		{codec.Bytes, codec.PairKey(codec.Bytes, foreign[int]{codec.Int}), yes},
+		{textInt, codec.TripleKey(codec.Bytes, smallKey, codec.Bool), yes},
 
 		{codec.Int64, textInt, no},
 		{codec.Bytes, intText, no},

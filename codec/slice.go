@@ -1,13 +1,18 @@
 package codec
 
+import "unsafe"
+
 // SliceValue encodes slices compactly, in no order. A decoded slice is
 // borrowed, as a []byte is: copy it to keep it. An empty one decodes as nil.
 func SliceValue[T any](element Value[T]) Value[[]T] {
-	leading := newLeadingValue(element)
-	if _, empty := any(element).(none); empty {
-		leading.delimiter = nil // elements of no bytes could not be counted
+	steps, builtIn := stepsOf(element, leadingForm)
+	if builtIn && len(steps) == 0 {
+		steps = sized(nil) // elements of no bytes could not be counted
 	}
-	return &sliceValue[T]{leading}
+	if builtIn {
+		return &flatSlice[T]{steps}
+	}
+	return &sliceValue[T]{newLeadingValue(element)}
 }
 
 // SliceKey orders slices as [slices.Compare] does: element by element, and a
@@ -33,6 +38,30 @@ func (c *sliceValue[T]) Decode(src []byte, scratch *Scratch) ([]T, error) {
 			return nil, err
 		}
 		list.elements, src = append(list.elements, element), rest
+	}
+	return list.finish(), nil
+}
+
+// A flatSlice is a sliceValue whose elements are steps.
+type flatSlice[T any] struct{ element []step }
+
+func (c *flatSlice[T]) Append(dst []byte, v []T) []byte {
+	for i := range v {
+		dst = appendSteps(dst, c.element, unsafe.Pointer(&v[i]))
+	}
+	return dst
+}
+
+func (c *flatSlice[T]) Decode(src []byte, scratch *Scratch) ([]T, error) {
+	list := startList[T](scratch)
+	for len(src) > 0 {
+		var zero T
+		list.elements = append(list.elements, zero)
+		n := decodeSteps(src, c.element, unsafe.Pointer(&list.elements[len(list.elements)-1]), scratch)
+		if n < 0 {
+			return nil, errMalformed
+		}
+		src = src[n:]
 	}
 	return list.finish(), nil
 }

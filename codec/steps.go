@@ -115,15 +115,35 @@ func appendSteps(dst []byte, steps []step, base unsafe.Pointer) []byte {
 		s := &steps[i]
 		field := unsafe.Add(base, s.offset)
 		switch s.op {
-		case opVarint:
-			dst = binary.AppendVarint(dst, *(*int64)(field))
-		case opUvarint:
-			dst = binary.AppendUvarint(dst, *(*uint64)(field))
+		case opVarint, opUvarint:
+			v := *(*uint64)(field)
+			if s.op == opVarint {
+				v = v<<1 ^ uint64(int64(v)>>63)
+			}
+			// One append of several bytes is about as quick as one of a single byte.
+			for ; v >= 1<<21; v >>= 21 {
+				dst = append(dst, byte(v)|0x80, byte(v>>7)|0x80, byte(v>>14)|0x80)
+			}
+			switch {
+			case v < 1<<7:
+				dst = append(dst, byte(v))
+			case v < 1<<14:
+				dst = append(dst, byte(v)|0x80, byte(v>>7))
+			default:
+				dst = append(dst, byte(v)|0x80, byte(v>>7)|0x80, byte(v>>14))
+			}
 		case opFloatBits:
 			dst = floatBits{}.Append(dst, *(*float64)(field))
 		case opInt64:
 			first, size := intHeader(*(*int64)(field))
-			dst = appendSized(dst, first, *(*uint64)(field), size, s.dir)
+			switch v, flip := *(*uint64)(field), byte(s.dir); size {
+			case 2:
+				dst = append(dst, first^flip, byte(v>>8)^flip, byte(v)^flip)
+			case 3:
+				dst = append(dst, first^flip, byte(v>>16)^flip, byte(v>>8)^flip, byte(v)^flip)
+			default:
+				dst = appendSized(dst, first, v, size, s.dir)
+			}
 		case opUint64:
 			dst = uintKey{s.dir}.Append(dst, *(*uint64)(field))
 		case opFloat64:

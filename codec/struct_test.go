@@ -160,3 +160,23 @@ func TestStepsAgreeWithTheirCodecs(t *testing.T) {
 		}
 	})
 }
+
+func TestTuplesOfOtherCodecs(t *testing.T) {
+	type triple = codec.Triple[string, int64, []byte]
+	text := foreign[string]{codec.String}
+	toTriple, fromTriple := func(v visit) triple { return triple{First: v.Page, Second: v.When, Third: v.Agent} }, func(t triple) visit { return visit{t.First, t.Second, t.Third} }
+	asTriple := codec.KeyAs(codec.TripleKey(text, codec.Int64.Desc(), codec.Bytes), toTriple, fromTriple)
+	asPairs := codec.KeyAs(codec.PairKey(codec.PairKey(text, codec.Int64.Desc()), codec.Bytes), nest, unnest)
+	asValue := codec.ValueAs(codec.PairValue(codec.PairValue(text, codec.Int64), codec.Bytes), nest, unnest)
+	checkKey(t, "TripleKey", asTriple, visits, compareVisits)
+	checkKey(t, "PairKey", asPairs, visits, compareVisits)
+	rapid.Check(t, func(t *rapid.T) {
+		v := visits.Draw(t, "visit")
+		checkValue(t, asValue.Append, asValue.Decode, v, compareVisits)
+		for _, same := range [][2]codec.Value[visit]{{asTriple, visitTriple}, {asPairs, visitPairs}, {asValue, visitValueAsPair}} {
+			if got, want := same[0].Append(nil, v), same[1].Append(nil, v); !bytes.Equal(got, want) {
+				t.Fatalf("got %q, and from built-in codecs %q", got, want)
+			}
+		}
+	})
+}

@@ -33,7 +33,7 @@ func (e *Engine) Coordinate() (*Coordinator, error) {
 	err := e.exec.Unrecorded(func() error {
 		return e.exec.FrameFiles(e.steps[0].Source, files.Len(), func(file input.File, framing input.Framing, divisible bool) {
 			c.framings[file.Index] = framing
-			c.input.Files = append(c.input.Files, File{file, divisible})
+			c.input.Files = append(c.input.Files, File{file, files.Listed(file.Index).Stamp, divisible})
 		})
 	})
 	c.input.HasText = files.HasText.Load()

@@ -48,9 +48,9 @@ func (e *Engine) table() *output.Table { return e.exec.Table(e.steps[len(e.steps
 // resume brings the jobs into the state that they would have in a whole run,
 // once so many files are framed. The coordinator has reported what that finds.
 func (e *Engine) resume(task Task, framed int) error {
-	var files []input.File
+	var files []input.Listed
 	for _, file := range task.Input.Files {
-		files = append(files, file.File)
+		files = append(files, input.Listed{File: file.File, Stamp: file.Stamp})
 	}
 	if err := e.exec.List(input.Relist(files, task.Input.Decoders)); err != nil {
 		return err

@@ -3,7 +3,6 @@ package input
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -27,6 +26,7 @@ type lister struct {
 	// unlisted is the memory of the files that are only counted, once the list
 	// has outgrown its share.
 	unlisted int64
+	start    [compress.HeaderSize]byte
 }
 
 // List finds the files of paths, or standard input if there are none.
@@ -83,7 +83,7 @@ func (l *lister) addPath(arg int, path string) (err error) {
 	if err := l.check(path, info); err != nil {
 		return err
 	}
-	return l.add(listed{sizeOf(info), givenByName, uint32(arg)}, path)
+	return l.add(listed{size: sizeOf(info), name: givenByName, folderID: uint32(arg)}, path)
 }
 
 func (l *lister) addFolder(prefix string, arg int) uint32 {
@@ -103,19 +103,31 @@ func (l *lister) addStdin(arg int) error {
 	if l.opts.Stdin == nil {
 		return control.ConfigErrorf("the input is standard input, but Stdin is not set")
 	}
-	size := int64(UnknownSize)
+	e := listed{size: UnknownSize, name: givenByName, folderID: uint32(arg)}
 	if f, ok := l.opts.Stdin.(*os.File); ok && l.stdin == nil {
-		if info, err := f.Stat(); err == nil && sizeOf(info) > 0 {
-			if at, err := f.Seek(0, io.SeekCurrent); err == nil && at < info.Size() {
-				size = info.Size() - at
-				l.stdin = io.NewSectionReader(f, at, size)
-				if _, err := f.Seek(info.Size(), io.SeekStart); err != nil {
-					return readError(stdinName, err)
-				}
-			}
+		if err := l.claimStdin(f, &e); err != nil {
+			return readError(stdinName, err)
 		}
 	}
-	return l.add(listed{size, givenByName, uint32(arg)}, stdinName)
+	l.append(e)
+	return nil
+}
+
+// claimStdin takes the rest of a regular file, and leaves anything else to be read as a pipe.
+func (l *lister) claimStdin(f *os.File, e *listed) error {
+	info, statErr := f.Stat()
+	at, seekErr := f.Seek(0, io.SeekCurrent)
+	if statErr != nil || seekErr != nil || !info.Mode().IsRegular() {
+		return nil //nolint:nilerr // reading it will say what is wrong
+	}
+	size, stamped, err := stamp(f, info)
+	if err != nil || at >= size {
+		return err
+	}
+	e.size = size - at
+	l.stdin = io.NewSectionReader(&stampedFile{f, fileNumber(info), size, stamped}, at, e.size)
+	_, err = f.Seek(size, io.SeekStart)
+	return err
 }
 
 func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
@@ -196,28 +208,36 @@ func (l *lister) add(e listed, path string) error {
 		return readError(path, err)
 	}
 	var start []byte
-	if codec == compress.Zstd && e.size > 0 {
-		if start, err = l.readStart(path); err != nil {
+	if e.size != UnknownSize {
+		if start, err = l.inspect(&e, path); err != nil {
 			return readError(path, err)
 		}
 	}
 	l.Decoders.Add(codec, start, l.opts.Memory)
-	l.entries = append(l.entries, e)
-	l.bytes += max(e.size, 0)
-	l.piped = l.piped || e.size == UnknownSize
+	l.append(e)
 	return nil
 }
 
-func (l *lister) readStart(path string) ([]byte, error) {
+func (l *Listing) append(e listed) {
+	l.entries = append(l.entries, e)
+	l.bytes += max(e.size, 0)
+	l.piped = l.piped || e.size == UnknownSize
+}
+
+// inspect stamps a regular file, and returns its first bytes.
+func (l *lister) inspect(e *listed, path string) ([]byte, error) {
 	f, err := l.system.Open(l.control.Context(), path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	start := make([]byte, compress.HeaderSize)
-	n, err := f.ReadAt(start, 0)
-	if errors.Is(err, io.EOF) {
-		err = nil
+	info, err := l.describe(l.system, path, f)
+	if err != nil {
+		return nil, err
 	}
-	return start[:n], err
+	if e.size, e.stamp, err = stamp(f, info); err != nil {
+		return nil, err
+	}
+	n, _, err := fill(&section{f, 0, e.size}, l.start[:])
+	return l.start[:n], cmp.Or(err, l.control.Err())
 }

@@ -37,7 +37,7 @@ type Listing struct {
 	bytes    int64
 	piped    bool
 	Decoders compress.Needs
-	stdin    *io.SectionReader
+	stdin    io.ReaderAt // if it is a regular file
 
 	// HasText is set once a file has proved not to be empty.
 	HasText atomic.Bool
@@ -47,6 +47,7 @@ type listed struct {
 	size     int64
 	name     uint32 // offset in names, ended by NUL
 	folderID uint32
+	stamp    Stamp
 }
 
 // givenByName as a listed's name makes its folderID an index of paths.
@@ -103,12 +104,21 @@ func (l *Listing) KnownTotal() int64 {
 	return l.bytes
 }
 
+// Listed is what one process tells another of a file.
+type Listed struct {
+	File
+	Stamp Stamp
+}
+
+// Listed describes a file for [Relist].
+func (l *Listing) Listed(index int) Listed { return Listed{l.File(index), l.entries[index].stamp} }
+
 // Relist makes the listing of files that another process has listed.
-func Relist(files []File, decoders compress.Needs) *Listing {
+func Relist(files []Listed, decoders compress.Needs) *Listing {
 	l := &Listing{names: []byte{0}, Decoders: decoders}
 	for i, file := range files {
 		l.folders = append(l.folders, folder{file.Name, file.Arg})
-		l.entries = append(l.entries, listed{size: file.Size, folderID: uint32(i)})
+		l.entries = append(l.entries, listed{size: file.Size, folderID: uint32(i), stamp: file.Stamp})
 		l.bytes += file.Size
 	}
 	return l

@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 )
 
-var errShrank = errors.New("it became shorter while it was being read")
-
 // section reads an exact stretch of a file.
 type section struct {
 	file    io.ReaderAt

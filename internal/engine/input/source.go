@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
-	"os"
 	"slices"
 	"sync/atomic"
 )
@@ -54,7 +54,7 @@ func (q *Queue) open(file File, buf []byte) (*source, error) {
 }
 
 func (q *Queue) prepare(s *source, buf []byte) error {
-	stored, err := q.openRaw(s)
+	stored, err := q.openRaw(q.files, s)
 	if err != nil {
 		return readError(s.Name, err)
 	}
@@ -73,35 +73,38 @@ func (q *Queue) prepare(s *source, buf []byte) error {
 }
 
 // openRaw returns the file's bytes, and sets s.raw if they can be read at random.
-func (q *Queue) openRaw(s *source) (io.Reader, error) {
-	var stream io.Reader
-	if s.Name == stdinName {
-		stream, s.raw = q.opts.Stdin, q.files.stdin
-	} else {
-		system, err := q.opts.Systems.For(s.Name)
-		if err != nil {
-			return nil, err
-		}
-		f, err := system.Open(q.control.Context(), s.Name)
-		if err != nil {
-			return nil, err
-		}
-		s.closers = append(s.closers, func() { f.Close() })
-		stream, s.raw = f, f
+func (r *Reader) openRaw(files *Listing, s *source) (io.Reader, error) {
+	e := files.entries[s.Index]
+	switch {
+	case s.Name == stdinName && e.size == UnknownSize:
+		return r.opts.Stdin, nil
+	case s.Name == stdinName:
+		s.raw = files.stdin
+		return &section{s.raw, 0, e.size}, nil
 	}
-	switch raw := s.raw; s.Size {
+	system, err := r.opts.Systems.For(s.Name)
+	if err != nil {
+		return nil, err
+	}
+	f, err := system.Open(r.control.Context(), s.Name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errGone
+	} else if err != nil {
+		return nil, err
+	}
+	s.closers = append(s.closers, func() { f.Close() })
+	switch e.size {
 	case UnknownSize:
-		s.raw = nil
-		return stream, nil
+		return f, nil
 	case 0: // as the files in /proc claim to be
-		s.raw = nil
 		// One that has grown since it was listed may be this run's standard output.
-		if info, err := os.Stat(s.Name); err == nil && info.Size() > 0 {
-			return bytes.NewReader(nil), nil
+		if info, err := r.describe(system, s.Name, f); err != nil || info.Size() > 0 && e.stamp != generated {
+			return bytes.NewReader(nil), err
 		}
-		return io.NewSectionReader(raw, 0, math.MaxInt64), nil
+		return io.NewSectionReader(f, 0, math.MaxInt64), nil
 	}
-	return &section{s.raw, 0, s.Size}, nil
+	s.raw, err = r.verify(system, s.Name, f, e)
+	return &section{s.raw, 0, e.size}, err
 }
 
 func (q *Queue) applyFrame(s *source, head []byte) error {

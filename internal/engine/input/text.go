@@ -15,6 +15,7 @@ type text struct {
 	state   int    // of the framing, after carry
 	offset  int64  // of carry
 	ended   bool
+	tooLong bool // the next record is past the limit
 }
 
 func newText(r io.Reader, framing Framing, carry []byte) *text {
@@ -25,13 +26,9 @@ func newText(r io.Reader, framing Framing, carry []byte) *text {
 // takes more room, grow returns a larger buffer that starts with the same bytes.
 func (t *text) next(buf []byte, step, maxRecord int, grow func(buf []byte, size int) ([]byte, error)) ([]byte, error) {
 	buf = append(buf[:0], t.carry...)
-	for {
-		// Reading no further than the limit holds every record within it.
+	for !t.tooLong {
 		old := len(buf)
-		size := min(old+step, maxRecord+1)
-		if size <= old {
-			return nil, errTooLong
-		}
+		size := min(old+step, max(maxRecord+1, step))
 		var err error
 		if size > cap(buf) {
 			if buf, err = grow(buf, size); err != nil {
@@ -43,17 +40,33 @@ func (t *text) next(buf []byte, step, maxRecord int, grow func(buf []byte, size 
 			return nil, err
 		}
 		buf = buf[:old+n]
-		var last int
-		t.state, _, last = t.framing.Scan(t.state, buf[old:])
-		end := old + last
-		switch {
-		case ended && (len(buf) <= maxRecord || last >= 0):
+		end := t.lastEnd(buf, old, maxRecord)
+		t.tooLong = len(buf)-end > maxRecord
+		if ended && !t.tooLong {
 			t.ended, end = true, len(buf)
-		case last < 0 || end == 0:
+		} else if end == 0 {
 			continue
 		}
 		t.carry = append(t.carry[:0], buf[end:]...)
 		t.offset += int64(end)
 		return buf[:end], nil
+	}
+	return nil, errTooLong
+}
+
+// lastEnd scans buf from an offset, and returns where its records within the limit end.
+// It looks no further than the limit past the last end, so it steps over no longer record.
+func (t *text) lastEnd(buf []byte, from, maxRecord int) (end int) {
+	for {
+		to := min(len(buf), end+maxRecord+1)
+		if to <= from {
+			return end
+		}
+		var last int
+		t.state, _, last = t.framing.Scan(t.state, buf[from:to])
+		if last >= 0 {
+			end = from + last
+		}
+		from = to
 	}
 }

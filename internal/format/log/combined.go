@@ -127,7 +127,11 @@ func (p *combinedParser) parse(line []byte) bool {
 func (p *combinedParser) pick(selection *Selection, texts [][]byte) (fault *Fault) {
 	wanted := selection.parts
 	if wanted&afterTime != 0 {
-		fault = p.cutAfterTime(wanted)
+		// A plain line's status needs no more work, and most jobs want no other part.
+		plain := p.findRequest()
+		if !plain || wanted&afterTime != statusPart || p.mayRunOn() {
+			fault = p.cutAfterTime(wanted, plain)
+		}
 	}
 	if wanted&(originPart|userPart) != 0 && !p.cutOrigin(wanted) {
 		fault = faultOfOrigin
@@ -189,7 +193,7 @@ func (p *combinedParser) extra(n int) (text []byte) {
 
 // countExtras returns how many fields follow the agent.
 func (p *combinedParser) countExtras() (fields int) {
-	p.cutAfterTime(extrasPart)
+	p.cutAfterTime(extrasPart, p.findRequest())
 	for rest := trimBlanks(p.extras); len(rest) > 0; fields++ {
 		_, _, rest = cutField(rest)
 	}

@@ -18,9 +18,9 @@ type response struct {
 	size, referer, agent, extras []byte
 }
 
-// cutAfterTime cuts and checks the wanted parts. Those that do not fit are blank.
-func (p *combinedParser) cutAfterTime(wanted part) (fault *Fault) {
-	plain := p.findRequest()
+// cutAfterTime follows findRequest, and cuts and checks the wanted parts. Those
+// that do not fit are blank.
+func (p *combinedParser) cutAfterTime(wanted part, plain bool) (fault *Fault) {
 	if wanted&requestPart != 0 {
 		p.request.cut(p.requestText)
 		if p.request.method == nil && (bytes.Contains(p.requestText, []byte(`" "`)) || !plain && len(p.gap) > 0 && has(p.requestText, '/')) {
@@ -36,7 +36,7 @@ func (p *combinedParser) cutAfterTime(wanted part) (fault *Fault) {
 			}
 		}
 	}
-	runsOn := len(p.tail) >= clock.LogTimeLength && p.runsOn()
+	runsOn := p.mayRunOn() && p.tailHoldsLine()
 	if wanted&afterStatus != 0 {
 		if odd := p.cutTail(wanted, !runsOn); odd != nil {
 			return odd
@@ -120,6 +120,10 @@ func (p *combinedParser) checkStatus() *Fault {
 
 // cutTail cuts what follows the status, as far as it is wanted.
 func (p *combinedParser) cutTail(wanted part, check bool) (fault *Fault) {
+	if digits := leadingDigits(p.tail[min(1, len(p.tail)):]); wanted&afterStatus == bytesPart && digits > 0 && (digits+1 == len(p.tail) || p.tail[digits+1] == ' ') {
+		p.size = p.tail[1 : digits+1]
+		return nil
+	}
 	size, quoted, rest := cutField(p.tail)
 	p.size = size
 	if check && !isDigits(size) && (quoted || len(size) > 0 && !isDash(size)) {
@@ -147,13 +151,16 @@ func (p *combinedParser) cutTail(wanted part, check bool) (fault *Fault) {
 	return nil
 }
 
-// runsOn reports whether another line starts in this one's count of bytes, as
-// when a line end was lost.
-func (p *combinedParser) runsOn() bool {
-	// Nearly always a space is the first of eight bytes that is not a digit.
-	w := binary.LittleEndian.Uint64(p.tail[1:])
-	digits := bits.TrailingZeros64(w&0x1010101010101010^0x1010101010101010|w&0x4040404040404040) / 8
-	return p.tail[1+digits] != ' ' && p.tailHoldsLine()
+// mayRunOn reports whether another line may start in this one's count of bytes, as
+// when a line end was lost. Nearly always a space is the first of eight bytes
+// there that is not a digit.
+func (p *combinedParser) mayRunOn() bool {
+	tail := p.tail
+	if len(tail) < clock.LogTimeLength {
+		return false
+	}
+	w := binary.LittleEndian.Uint64(tail[1:])
+	return tail[1+bits.TrailingZeros64(w&0x1010101010101010^0x1010101010101010|w&0x4040404040404040)>>3] != ' '
 }
 
 func (p *combinedParser) tailHoldsLine() bool {

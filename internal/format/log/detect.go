@@ -66,13 +66,13 @@ func findCandidates(head []byte, hints Hints) (candidates []candidate) {
 	if lines == 0 {
 		return nil
 	}
-	consider := func(f *Format, oneIn int) {
-		if n := count(f, sample); n > 0 && n*oneIn >= lines {
+	consider := func(f *Format, percent int) {
+		if n := count(f, sample); n > 0 && 100*n >= percent*lines {
 			candidates = append(candidates, candidate{f.Copy(), n})
 		}
 	}
 	for _, f := range compiledFormats() {
-		consider(f, share)
+		consider(f, 100/share)
 	}
 	if requests := CountRequests(head); requests > 0 && requests*share >= total {
 		candidates = append(candidates, candidate{Combined(), count(Combined(), sample)})
@@ -80,9 +80,14 @@ func findCandidates(head []byte, hints Hints) (candidates []candidate) {
 	if hints.Positions && !hints.Certain || opensWithHeader(head, hints.Names) {
 		return candidates
 	}
-	consider(objectFormat(), share)
-	consider(logfmtFormat(), 2)
-	consider(syslogFormat(), 4)
+	// A job that names no column can read any text, and gains little from a guess.
+	least := 0
+	if len(hints.Names) == 0 && !hints.Certain {
+		least = 90
+	}
+	consider(objectFormat(), max(100/share, least))
+	consider(logfmtFormat(), max(50, least))
+	consider(syslogFormat(), max(25, least))
 	if len(candidates) == 0 && len(hints.Names) > 0 && Combined().HasAll(hints.Names) && 2*countLines(Combined(), sample, resemblesRequest) > lines {
 		candidates = append(candidates, candidate{Combined(), lines})
 	}

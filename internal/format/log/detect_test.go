@@ -115,7 +115,7 @@ func TestLinesThatDoNotFit(t *testing.T) {
 		{"Mar  4 10:15:00 a b: c", "    at a.b(c)"},
 	} {
 		text := c[0] + "\n" + c[1]
-		expect(t, text, read(t, detect(t, text, ""), Options{}, text, "")[1:], "!--log-format")
+		expect(t, text, read(t, detect(t, c[0], ""), Options{}, text, "")[1:], "!--log-format")
 	}
 }
 

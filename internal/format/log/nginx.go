@@ -2,6 +2,7 @@ package log
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -37,14 +38,14 @@ var nginxVariables = map[string]variable{
 }
 
 // nginxKinds lists the other variables whose values have a shape.
-var nginxKinds = map[kind]string{
-	numberKind: `request_time request_length connection connection_requests connection_time remote_port server_port pid
-		gzip_ratio bytes_received session_time proxy_protocol_port`,
-	numbersKind: `upstream_status upstream_response_time upstream_connect_time upstream_header_time upstream_queue_time
-		upstream_response_length upstream_bytes_sent upstream_bytes_received`,
-	listKind: `upstream_addr http_x_forwarded_for proxy_add_x_forwarded_for`,
-	hostKind: `server_addr`,
-	wordKind: `scheme https pipe hostname request_id req_id ssl_protocol ssl_cipher ssl_server_name upstream_cache_status`,
+var nginxKinds = map[kind][]string{
+	numberKind: strings.Fields(`request_time request_length connection connection_requests connection_time remote_port server_port pid
+		gzip_ratio bytes_received session_time proxy_protocol_port`),
+	numbersKind: strings.Fields(`upstream_status upstream_response_time upstream_connect_time upstream_header_time upstream_queue_time
+		upstream_response_length upstream_bytes_sent upstream_bytes_received`),
+	listKind: strings.Fields(`upstream_addr http_x_forwarded_for proxy_add_x_forwarded_for`),
+	hostKind: strings.Fields(`server_addr`),
+	wordKind: strings.Fields(`scheme https pipe hostname request_id req_id ssl_protocol ssl_cipher ssl_server_name upstream_cache_status`),
 }
 
 // namedKinds are for the formats that are built in, which write ${name:kind}.
@@ -57,10 +58,8 @@ func nginxVariable(name string) variable {
 		return known
 	}
 	for kind, names := range nginxKinds {
-		for known := range strings.FieldsSeq(names) {
-			if known == name {
-				return variable{kind: kind}
-			}
+		if slices.Contains(names, name) {
+			return variable{kind: kind}
 		}
 	}
 	return variable{}

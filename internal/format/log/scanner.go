@@ -2,6 +2,7 @@ package log
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/format/clock"
@@ -61,6 +62,7 @@ func (s *Scanner) ReadsTime() bool {
 
 // Reset starts on data, which holds whole lines. The last may lack its end.
 func (s *Scanner) Reset(data []byte) {
+	data = slices.Clip(data) // a parser may look a few bytes past its line
 	s.text, s.rest = nil, data
 	if s.format.everyLine {
 		s.text, s.rest = data, nil

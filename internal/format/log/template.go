@@ -1,7 +1,6 @@
 package log
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/format/clock"
@@ -45,6 +44,9 @@ type step struct {
 	loose  bool
 	isTime bool // it is the line's time
 	layout *clock.Format
+
+	shortcut             shortcut
+	afterWord, afterMask uint64
 }
 
 // A source says where a column comes from.
@@ -75,7 +77,8 @@ type templateParser struct {
 	timed     bool
 
 	template *template // the one that the line has
-	values   [][]byte
+	line     []byte
+	spans    []span // of its steps
 	request  request
 	cutFor   int // the step whose request is cut
 	search
@@ -87,7 +90,7 @@ func newTemplateParser(s *Scanner, templates []*template) *templateParser {
 	for _, t := range templates {
 		longest = max(longest, len(t.steps))
 	}
-	p.values, p.trial = make([][]byte, longest), make([][]byte, longest)
+	p.spans, p.trial = make([]span, longest), make([]span, longest)
 	return p
 }
 
@@ -113,126 +116,24 @@ func (p *templateParser) parse(line []byte) bool {
 // match first ends each field at the earliest place. Only if that fails does it
 // search for the one way in which the line can be read.
 func (p *templateParser) match(line []byte) (fits, plainly bool) {
-	p.cutFor = None
+	p.line, p.cutFor = line, None
 	for _, t := range p.templates {
 		p.template = t
-		if hasPrefix(line, t.lead) && p.matchEarliest(line[len(t.lead):]) {
+		if hasPrefix(line, t.lead) && p.matchEarliest(t, line) {
 			return true, t.steps[0].kind != textKind
 		}
 	}
 	for _, t := range p.templates {
 		p.template = t
-		if hasPrefix(line, t.lead) && p.matchUniquely(line[len(t.lead):]) {
+		if hasPrefix(line, t.lead) && p.matchUniquely() {
 			return true, false
 		}
 	}
 	return false, false
 }
 
-func (p *templateParser) matchEarliest(text []byte) bool {
-	steps := p.template.steps
-	values := p.values[:len(steps)]
-	for i := range steps {
-		step := &steps[i]
-		end := p.earliestEnd(step, text)
-		if end < 0 {
-			return false
-		}
-		values[i], text = text[:end], text[end:]
-		switch after := step.after; {
-		case len(after) == 1 && len(text) > 0 && text[0] == after[0]:
-			text = text[1:]
-		case hasPrefix(text, after):
-			text = text[len(after):]
-		default:
-			clear(values[i+1:])
-			return p.template.mayEnd(i, text)
-		}
-	}
-	return len(text) == 0
-}
-
-// hasPrefix is quicker than a call for the few bytes between two fields.
-func hasPrefix(text, prefix []byte) bool {
-	if len(text) < len(prefix) {
-		return false
-	}
-	for i, c := range prefix {
-		if text[i] != c {
-			return false
-		}
-	}
-	return true
-}
-
-// mayEnd reports whether a line may end with rest after a step's value: the
-// fields from there on are ones that older lines lack.
-func (t *template) mayEnd(step int, rest []byte) bool {
-	closing, _, _ := bytes.Cut(t.steps[step].after, []byte(" "))
-	return step+1 >= t.required && step+1 < len(t.steps) && bytes.Equal(rest, closing)
-}
-
-// earliestEnd returns the length of the step's value if it is a usual one, or -1.
-func (p *templateParser) earliestEnd(step *step, text []byte) int {
-	var end int
-	switch {
-	case step.kind == statusKind && len(text) >= 3 && isStatus(text[:3]):
-		return 3
-	case step.kind == logTimeKind && step.isTime && len(text) >= clock.LogTimeLength:
-		if seconds, ok := p.s.clock.ParseLog(text[:clock.LogTimeLength]); ok {
-			p.s.Time = clock.Instant{Seconds: seconds}
-			return clock.LogTimeLength
-		}
-	case step.kind == numberKind:
-		end = leadingDigits(text)
-	case step.kind == hostKind:
-		end = leadingName(text)
-	}
-	if end > 0 && end < len(text) && len(step.after) > 0 && text[end] == step.after[0] {
-		return end
-	}
-	if step.quoted {
-		end = bytes.IndexByte(text, '"')
-		if end > 0 && text[end-1] == '\\' {
-			end = closingQuote(text)
-		}
-		if end < 0 || step.kind <= requestKind {
-			return end
-		}
-	} else {
-		end = step.nextEnd(text, 0)
-	}
-	if end < 0 || step.loose && has(text[:end], ' ') || !p.accepts(step, text[:end]) {
-		return -1
-	}
-	return end
-}
-
-// nextEnd returns the first place from an offset on where the value may end, or -1.
-// The end of the text is the last such place.
-func (s *step) nextEnd(text []byte, from int) int {
-	if from > len(text) {
-		return -1
-	}
-	if from == 0 {
-		for range s.spaces {
-			from += 1 + bytes.IndexByte(text[from:], ' ')
-		}
-	}
-	next := s.opener
-	if len(s.after) > 0 {
-		next = s.after[0]
-	}
-	if from < len(text) && next != 0 {
-		// Most values that are neither quoted nor numbers are a dash.
-		if from+1 < len(text) && text[from] != next && text[from+1] == next {
-			return from + 1
-		}
-		if n := bytes.IndexByte(text[from:], next); n >= 0 {
-			return from + n
-		}
-	}
-	return len(text)
+func (p *templateParser) value(step int) []byte {
+	return p.line[p.spans[step].start:p.spans[step].end]
 }
 
 func (p *templateParser) field(column int) []byte {
@@ -241,7 +142,7 @@ func (p *templateParser) field(column int) []byte {
 	if source.step == None {
 		return nil
 	}
-	text := p.values[source.step]
+	text := p.value(source.step)
 	switch source.view {
 	case asWritten:
 	case status:
@@ -257,7 +158,7 @@ func (p *templateParser) field(column int) []byte {
 		text = withoutQuery(text)
 	case withQuery:
 		query := slices.IndexFunc(t.steps, func(s step) bool { return s.kind == queryKind })
-		text = p.s.joinURL(text, undash(p.values[query]))
+		text = p.s.joinURL(text, undash(p.value(query)))
 	default:
 		text = p.requestPart(source)
 	}
@@ -275,7 +176,7 @@ func (p *templateParser) field(column int) []byte {
 func (p *templateParser) requestPart(source source) []byte {
 	if p.cutFor != source.step {
 		p.cutFor = source.step
-		p.request.cut(p.values[source.step])
+		p.request.cut(p.value(source.step))
 	}
 	switch source.view {
 	case requestMethod:

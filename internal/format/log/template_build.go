@@ -76,6 +76,9 @@ func (b *builder) add(d dialect, pieces, optional []piece) error {
 	}
 	t.settleSteps()
 	b.templates, b.columns = append(b.templates, t), append(b.columns, b.name(t, fields))
+	for i := range t.steps {
+		t.steps[i].chooseShortcut()
+	}
 	return nil
 }
 

@@ -125,8 +125,6 @@ func (c *Config) validate() error {
 		return control.ConfigErrorf("the output is either a file (-o) or a directory (-O), not both")
 	case c.Reducers > 1 && c.OutputDir == "":
 		return control.ConfigErrorf("--reducers %d writes part files, which need a directory (-O)", c.Reducers)
-	case c.Output == "" && c.OutputDir == "" && c.Stdout == nil:
-		return control.ConfigErrorf("one of Output, OutputDir and Stdout must be set")
 	}
 	return nil
 }

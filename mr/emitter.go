@@ -22,7 +22,6 @@ type Emitter[K, V any] struct {
 	job     *Job[K, V]
 	control *control.Control
 	parts   int
-	rank    int
 	_       [64]byte // keeps the next emitter off this one's cache lines
 }
 
@@ -86,16 +85,10 @@ func (e *Emitter[K, V]) partitionedKey(key K, value V) []byte {
 // taskEmitter is an Emitter as the engine sees it.
 type taskEmitter[K, V any] Emitter[K, V]
 
-func (e *taskEmitter[K, V]) BeginTask(rank int) {
-	e.rank = rank
-	e.writer.SetRank(rank)
-}
-
 func (e *taskEmitter[K, V]) EndTask() int64 {
 	emitted := e.emitted
 	e.emitted = 0
 	e.key, e.value = shortScratch(e.key), shortScratch(e.value)
-	e.writer.SetRank(e.rank) // which drops its own long buffers
 	return emitted
 }
 

@@ -50,7 +50,7 @@ func (c *Config) engine() schedule.Config {
 	}
 	if progress := c.Progress; progress != nil {
 		e.Progress = func(p metrics.Progress) {
-			progress(Progress{p.Stage, p.Name, Phase(p.Phase), p.Done, p.Total, p.Spills, p.SpilledBytes})
+			progress(Progress{p.Stage, p.Name, Phase(p.Phase), p.Done, p.Total, p.Spills, p.SpilledBytes, p.Round})
 		}
 	}
 	return e
@@ -108,6 +108,16 @@ func publicStats(s metrics.Stats) Stats {
 		MapOutputRecords: s.MapOutputRecords, Spills: s.Spills, SpilledBytes: s.SpilledBytes, SpilledRawBytes: s.SpilledRawBytes,
 		MergePasses: s.MergePasses, OutputRecords: s.OutputRecords, OutputBytes: s.OutputBytes, SortBufferBytes: s.SortBufferBytes,
 		Wall: s.Wall, Counters: s.Counters, PartBytes: s.PartBytes, Plan: publicPlan(s.Plan),
+		FloatCounters: publicFloats(s.Totals), MemoryPeaks: map[string]int64{},
+	}
+	for purpose, peak := range s.MemoryPeaks {
+		stats.MemoryPeaks[string(purpose)] = peak
+	}
+	for _, stage := range s.Stages {
+		stats.Stages = append(stats.Stages, StageStats{
+			stage.Name, stage.Rounds, stage.Wall, stage.Tasks, stage.Records, stage.Spills, stage.SpilledBytes, stage.PeakMemory,
+			stage.Counters, publicFloats(stage.Totals),
+		})
 	}
 	for _, bad := range s.BadSamples {
 		stats.BadSamples = append(stats.BadSamples, BadRecord(bad))
@@ -116,4 +126,12 @@ func publicStats(s metrics.Stats) Stats {
 		stats.Timeline = append(stats.Timeline, Span{span.Worker, span.Stage, Phase(span.Phase), span.Start, span.End, span.Gaps})
 	}
 	return stats
+}
+
+func publicFloats(totals metrics.Totals) map[string]float64 {
+	floats := map[string]float64{}
+	for name, sum := range totals.Floats {
+		floats[name] = sum.Value()
+	}
+	return floats
 }

@@ -24,7 +24,7 @@ func Run(ctx context.Context, cfg Config, stages ...Stage) (Stats, error) {
 	for _, stage := range stages {
 		line = append(line, schedule.Stage(stage))
 	}
-	graph, err := schedule.Line(line, &engine)
+	graph, err := schedule.Compile(line, &engine)
 	if err != nil {
 		return Stats{}, err
 	}

@@ -23,6 +23,24 @@ type Stats struct {
 	BadSamples []BadRecord // the first few
 	Timeline   []Span
 	Plan       Plan
+
+	FloatCounters map[string]float64
+	Stages        []StageStats     // in the order in which they first ran
+	MemoryPeaks   map[string]int64 // the most that was reserved at once, by purpose
+}
+
+// StageStats describe one stage of a [Graph] over all its rounds, or the map or the reduce of a [Job].
+type StageStats struct {
+	Name          string
+	Rounds        int // 1, unless it is in a loop
+	Wall          time.Duration
+	Tasks         int64
+	Records       int64 // emitted or written
+	Spills        int64
+	SpilledBytes  int64
+	PeakMemory    int64 // reserved by the whole run meanwhile
+	Counters      map[string]int64
+	FloatCounters map[string]float64
 }
 
 // BadRecord is a record that a job could not use, in whole or in part.
@@ -65,14 +83,16 @@ type Progress struct {
 	Done, Total  int64  // bytes in this phase; Total is 0 when it is not known
 	Spills       int64
 	SpilledBytes int64
+	Round        int // of a loop, from 1; otherwise 0
 }
 
-// Plan is how a run divides its memory, and the settings that it chose.
+// Plan is the memory that a run has set aside, and the settings that it chose.
 type Plan struct {
 	Memory    int64
 	Workers   int
 	SplitSize int64
 	MaxRecord int64
-	// HeapBytes is the share of Memory that is on the Go heap. The rest is mapped.
+	// HeapBytes is the share of Memory that is on the Go heap. The rest is mapped
+	// as sorters, merges and output reserve it; [Stats.MemoryPeaks] tells how much they did.
 	HeapBytes int64
 }

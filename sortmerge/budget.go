@@ -10,6 +10,10 @@ const (
 	// more runs, and far larger ones sort outside the processor's cache.
 	autoBuffer = 32 << 20
 	maxTable   = 96 << 20
+	// leastAutoBuffer is taken from a pool even if nothing is free.
+	leastAutoBuffer = 128 << 10
+	// Under a limit, a buffer starts with room for this many bytes for each record within it.
+	limitedRecord = 256
 
 	// fileBlocks is the memory of an open spill file, in blocks.
 	fileBlocks = 8
@@ -34,17 +38,18 @@ type budget struct {
 	merging int  // for those runs during the merge
 	buffer  int  // the size of the next one
 	auto    bool // which may change
+	usual   int  // and starts from this
 	kept    int  // taken by runs in memory
 }
 
-func divide(opts Options) (budget, error) {
+func divide(opts Options, stressed bool) (budget, error) {
 	workers := int64(opts.Workers)
 	if missing := MinMemory*workers - min(opts.Memory, opts.MergeMemory); missing > 0 {
 		return budget{}, &MemoryError{missing}
 	}
 	share, mergeShare := int(opts.Memory/workers), int(opts.MergeMemory/workers)
 
-	b := budget{block: 32 << 10, large: largeMerge, maxRuns: min(share/32/runCost, 1<<14)}
+	b := budget{block: 32 << 10, usual: autoBuffer, large: largeMerge, maxRuns: min(share/32/runCost, 1<<14)}
 	// Each slice reads a block of every run in vain, and little memory means small slices.
 	if mergeShare < 32<<20 {
 		b.block = 16 << 10
@@ -55,8 +60,13 @@ func divide(opts Options) (budget, error) {
 	// What is kept leaves the merge enough to read a few hundred runs.
 	b.merging = mergeShare - b.fixed - min(mergeShare/2, 16<<20)
 
+	if opts.Limit > 0 {
+		b.usual = int(min(max(min(opts.Limit, autoBuffer)*limitedRecord, 512<<10), autoBuffer))
+	}
+
 	table := free * 2 / 3
-	if b.auto = opts.SortBuffer <= 0; !b.auto {
+	b.auto = opts.SortBuffer <= 0
+	if !b.auto {
 		b.buffer = int(min(max(opts.SortBuffer/workers, minBuffer), maxBuffer))
 		if b.buffer > free {
 			// The list of runs grows with the memory, hence the margin.
@@ -64,7 +74,9 @@ func divide(opts Options) (budget, error) {
 		}
 		table = min(free-b.buffer, b.buffer)
 	}
-	if opts.Combine != nil {
+	if stressed {
+		b.merging = 0
+	} else if opts.Combine != nil {
 		b.table = min(table, maxTable)
 	}
 	b.addSorting(free - b.table)
@@ -73,7 +85,7 @@ func divide(opts Options) (budget, error) {
 
 func (b *budget) addSorting(bytes int) {
 	b.sorting += bytes
-	b.resizeBuffer(max(b.buffer, autoBuffer))
+	b.resizeBuffer(max(b.buffer, b.usual))
 }
 
 func (b *budget) resizeBuffer(wanted int) {

@@ -32,6 +32,8 @@ type buffer struct {
 	entries []entry
 	low     int // where the records start
 	reused  bool
+	sorted  bool
+	dropped int // bytes of the records whose entries were cut off
 
 	// Prefixes are loaded from after what all keys so far share.
 	shared []byte
@@ -51,7 +53,7 @@ func newBuffer(size int) (*buffer, error) {
 func (b *buffer) reset() {
 	b.reused = b.entries != nil
 	b.entries, b.low = offheap.As[entry](b.arena)[:0], len(b.arena)-padding
-	b.shared, b.stale = nil, 0
+	b.shared, b.stale, b.sorted, b.dropped = nil, 0, false, 0
 }
 
 func (b *buffer) free() {
@@ -86,11 +88,11 @@ func opensWith(key, prefix []byte) bool {
 }
 
 // bytes is the size of the records.
-func (b *buffer) bytes() int { return len(b.arena) - padding - b.low }
+func (b *buffer) bytes() int { return len(b.arena) - padding - b.low - b.dropped }
 
 // trim returns the most that the buffer keeps resident, up to the end of its sort.
 func (b *buffer) trim() int {
-	if b.reused {
+	if b.reused || b.sorted {
 		return len(b.arena)
 	}
 	return len(b.arena) - offheap.Trim(b.arena, 2*entrySize*len(b.entries), b.low)

@@ -2,6 +2,7 @@ package sortmerge
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"slices"
 
@@ -44,20 +45,21 @@ func (m *markBlocks) Block() ([]byte, error) {
 	return m.buf, nil
 }
 
-func newMarkWalk(s *Sorter, runs []run) *markWalk {
+func newMarkWalk(ctx context.Context, opts *Options, runs []run) *markWalk {
 	sources := make([]blocks, len(runs))
 	for i, r := range runs {
 		sources[i] = &markBlocks{next: r.marks()}
 	}
-	w := &markWalk{opts: &s.opts, ordinal: -1}
-	w.tree.reset(s.ctx, sources, 0, false)
+	w := &markWalk{opts: opts, ordinal: -1}
+	w.tree.reset(ctx, sources, 0, false)
 	w.advance()
 	return w
 }
 
 func (w *markWalk) advance() {
 	w.ordinal++
-	if w.more = w.tree.next(); !w.more {
+	w.more = w.tree.next()
+	if !w.more {
 		return
 	}
 	c := w.tree.current
@@ -66,7 +68,8 @@ func (w *markWalk) advance() {
 	w.position, w.bytes = int64(binary.LittleEndian.Uint64(value)), int64(binary.LittleEndian.Uint64(value[8:]))
 	partLen := w.opts.partLen()
 	key = key[:partLen+len(w.opts.group(key[partLen:]))]
-	if w.newGroup = !bytes.Equal(key, w.group); w.newGroup {
+	w.newGroup = !bytes.Equal(key, w.group)
+	if w.newGroup {
 		w.group = append(w.group[:0], key...)
 	}
 }
@@ -92,15 +95,15 @@ type cutter struct {
 	reachedEnd bool
 }
 
-func newCutter(s *Sorter, runs []run, sliceBytes int64) (*cutter, error) {
-	c := &cutter{opts: &s.opts, sliceBytes: sliceBytes, positions: make([]int64, len(runs))}
-	if s.opts.Partitioner == Range && s.opts.Parts > 1 {
+func newCutter(ctx context.Context, opts *Options, runs []run, sliceBytes int64) (*cutter, error) {
+	c := &cutter{opts: opts, sliceBytes: sliceBytes, positions: make([]int64, len(runs))}
+	if opts.Partitioner == Range && opts.Parts > 1 {
 		var err error
-		if c.partStarts, err = balanceParts(s, runs); err != nil {
+		if c.partStarts, err = balanceParts(ctx, opts, runs); err != nil {
 			return nil, err
 		}
 	}
-	c.walk = newMarkWalk(s, runs)
+	c.walk = newMarkWalk(ctx, opts, runs)
 	return c, c.walk.tree.err
 }
 
@@ -116,7 +119,8 @@ func (c *cutter) next() (cut, error) {
 		}
 		next.to = slices.Clone(c.positions)
 	}
-	if c.low = next.high; next.last {
+	c.low = next.high
+	if next.last {
 		c.part++
 	}
 	return next, c.walk.tree.err
@@ -137,7 +141,7 @@ func (c *cutter) findEnd(next *cut) {
 			return
 		}
 		c.positions[w.run] = w.position
-		next.bytes += w.bytes
+		next.bytes += max(w.bytes, 1)
 	}
 	next.high = partEnd
 }

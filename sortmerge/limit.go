@@ -1,6 +1,11 @@
 package sortmerge
 
-import "slices"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mrbatch/mrbatch/spill"
+)
 
 // limited estimates how many bytes of some records are within the limit.
 func (o *Options) limited(size, records int64) int64 {
@@ -42,4 +47,64 @@ func (s *Sorter) shortenInMemory(runs []run) error {
 		r.(*memoryRun).shorten(taken[i])
 	}
 	return tree.err
+}
+
+// sortBuffer sorts the buffer, and drops what lies beyond the limit.
+func (w *Writer) sortBuffer() {
+	b, opts := w.buffer, &w.sorter.opts
+	b.sort()
+	if opts.Limit <= 0 || int64(len(b.entries)) <= opts.Limit {
+		return
+	}
+	end := int(opts.Limit)
+	if opts.Combine != nil { // equal keys count as one
+		end = 1
+		for keys := int64(1); end < len(b.entries); end++ {
+			if !bytes.Equal(b.key(b.entries[end-1]), b.key(b.entries[end])) {
+				keys++
+			}
+			if keys > opts.Limit {
+				break
+			}
+		}
+	}
+	if end == len(b.entries) {
+		return
+	}
+	for _, e := range b.entries[end:] {
+		b.dropped += int(e.size)
+	}
+	b.entries = b.entries[:end]
+	// A mark's length keeps one long key from staying in memory.
+	if key := b.key(b.entries[end-1]); len(key) <= spill.MaxMarkKey {
+		w.cutoff, w.plain = append([]byte{}, key...), false
+	}
+}
+
+// compact keeps in a full buffer only the records within the limit, if that leaves
+// most of it free. So a small limit makes no runs, however many records pass.
+func (w *Writer) compact() bool {
+	b := w.buffer
+	if w.sorter.opts.Limit <= 0 || len(b.entries) == 0 {
+		return false
+	}
+	w.sortBuffer()
+	size := memoryRunSize(b, memoryBlock)
+	if size+2*entrySize*len(b.entries) > len(b.arena)/2 || !w.tryReserve(size) {
+		w.budget.resizeBuffer(max(w.budget.buffer, min(4*w.budget.buffer, autoBuffer)))
+		return false
+	}
+	defer w.reserve(0, 0)
+	best, err := newMemoryRun(b, memoryBlock)
+	if err != nil {
+		return false
+	}
+	defer best.Discard()
+	b.reset()
+	for records := best.records; len(records) > 0; {
+		key, value, end := spill.CutRecord(records)
+		b.add(records[key:value], records[value:end])
+		records = records[end:]
+	}
+	return true
 }

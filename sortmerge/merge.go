@@ -22,54 +22,127 @@ type MergeOptions struct {
 	// records are so long that no two runs fit. Each call names all that the
 	// merge will hold from then on, and reports whether it may.
 	Borrow func(bytes int64) bool
+	// Memory, if set, replaces [Options.MergeMemory]. It is what the merge may take
+	// besides the runs that are in memory.
+	Memory int64
+	// Parts, if set, replaces [Options.Parts] where the parts are ranges.
+	Parts int
+	// Keep leaves the records to be merged again, once this merge is closed.
+	Keep bool
+	// With is another sorter, of as many workers, whose records of the same keys each
+	// slice has as its [Slice.Other]. Neither may have parts other than ranges.
+	With *Sorter
 }
 
 // Merge deals the sorted records out in slices.
 type Merge struct {
-	sorter  *Sorter
-	runs    []run
+	opts    Options
+	sides   []side
+	runs    []run    // of all sides
 	slices  []*Slice // one for each worker, reused
 	bytes   int64
+	discard bool // what has been read
 	mu      sync.Mutex
 	cutter  *cutter
 	handled int
 }
 
+// side is one of the sorters of a merge.
+type side struct {
+	sorter *Sorter
+	runs   []run
+}
+
 // Merge ends the adding of records, and merges until one last pass is left.
-// It may be called once.
+// It may be called once, or again after [MergeOptions.Keep].
 func (s *Sorter) Merge(opts MergeOptions) (*Merge, error) {
-	if s.merge != nil {
-		return nil, errors.New("the records were already merged")
+	m := &Merge{opts: s.opts}
+	if opts.Parts > 0 && s.opts.Partitioner == Range {
+		m.opts.Parts = opts.Parts
 	}
+	sorters := []*Sorter{s}
+	if opts.With != nil {
+		if s.opts.partLen()+opts.With.opts.partLen() > 0 || s.opts.hashesOnRead() || s.opts.Workers != opts.With.opts.Workers {
+			return nil, errors.New("sorters that are merged together need range parts, and the same workers")
+		}
+		sorters = append(sorters, opts.With)
+	}
+	workers := min(cmp.Or(opts.Workers, math.MaxInt), s.opts.Workers)
+	for _, sorter := range sorters {
+		var err error
+		if workers, err = sorter.prepareMerge(opts, len(sorters), workers); err != nil {
+			return nil, err
+		}
+	}
+	readSize := 0
+	for _, sorter := range sorters {
+		runs := sorter.writers[0].runs
+		sorter.merge, sorter.spent = m, !opts.Keep
+		m.sides, m.runs = append(m.sides, side{sorter, runs}), append(m.runs, runs...)
+		for _, r := range runs {
+			m.bytes += r.Bytes()
+			readSize += max(r.BufferSize(), memoryBlock)
+			sorter.mergePasses.Store(max(sorter.mergePasses.Load(), r.merges()+1))
+		}
+	}
+	m.slices, m.discard = make([]*Slice, workers), !opts.Keep && opts.With == nil && m.bytes >= s.budget.large
+	var err error
+	m.cutter, err = newCutter(s.ctx, &m.opts, m.runs, sliceSize(opts.SliceBytes, m.bytes, int64(readSize), workers))
+	return m, err
+}
+
+// prepareMerge leaves with the first writer runs that so many workers, or those
+// that it returns, can read at once, in a share of the memory.
+func (s *Sorter) prepareMerge(opts MergeOptions, shares, workers int) (int, error) {
+	if s.spent || s.merge != nil {
+		return 0, errors.New("the records were already merged")
+	}
+	s.merged = true
 	var closing errgroup.Group
 	for _, w := range s.writers {
 		closing.Go(w.Close)
 	}
 	if err := closing.Wait(); err != nil {
-		return nil, err
+		return 0, err
 	}
 	var runs []run
+	memory := int(opts.Memory) / shares
 	for _, w := range s.writers {
-		runs = append(runs, w.runs...)
+		runs, memory = append(runs, w.runs...), memory+w.budget.kept
+		if w.file == nil && opts.Memory > 0 && len(runs) > 0 {
+			memory -= min(fileBlocks*s.budget.block, int(opts.Memory)/shares/(2*s.opts.Workers)) // which a pass would open
+		}
 	}
-	runs, workers, err := s.reduceRuns(runs, min(cmp.Or(opts.Workers, math.MaxInt), s.opts.Workers), opts.Borrow)
+	if opts.Memory == 0 {
+		memory = int(s.opts.MergeMemory)/shares - s.opts.Workers*s.budget.fixed
+	}
+	borrow := opts.Borrow
+	if borrow != nil && shares > 1 {
+		borrow = func(bytes int64) bool { return opts.Borrow(bytes * int64(shares)) }
+	}
+	runs, workers, err := s.reduceRuns(runs, memory, workers, borrow)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	if runs, err = s.applyLimit(runs); err != nil {
-		return nil, err
+		return 0, err
 	}
+	for _, w := range s.writers[1:] {
+		w.setRuns(nil)
+	}
+	s.writers[0].setRuns(runs)
+	return workers, nil
+}
 
-	m := &Merge{sorter: s, runs: runs, slices: make([]*Slice, workers)}
-	s.merge = m
-	readSize := 0
-	for _, r := range runs {
-		m.bytes += r.Bytes()
-		readSize += max(r.BufferSize(), memoryBlock)
-		s.mergePasses.Store(max(s.mergePasses.Load(), r.merges()+1))
+// Memory is the most that reading the slices takes.
+func (m *Merge) Memory() (bytes int64) {
+	for _, side := range m.sides {
+		bytes += int64(len(m.slices) * side.sorter.budget.block)
 	}
-	m.cutter, err = newCutter(s, runs, sliceSize(opts.SliceBytes, m.bytes, int64(readSize), workers))
-	return m, err
+	for _, r := range m.runs {
+		bytes += int64(len(m.slices) * readCost(r))
+	}
+	return bytes
 }
 
 // sliceSize is small, so that workers finish together and their output stays
@@ -98,11 +171,9 @@ func (m *Merge) Next(worker int) (*Slice, error) {
 		return nil, nil
 	}
 	if m.slices[worker] == nil {
-		buffers, err := m.sorter.newReadBuffers(m.runs)
-		if err != nil {
+		if err := m.newSlice(worker); err != nil {
 			return nil, err
 		}
-		m.slices[worker] = &Slice{buffers: buffers, opts: &m.sorter.opts}
 	}
 	cut, err := m.cutter.next()
 	if err != nil {
@@ -110,17 +181,34 @@ func (m *Merge) Next(worker int) (*Slice, error) {
 	}
 	slice := m.slices[worker]
 	slice.from.Store(nil)
-	slice.open(m.sorter.ctx, m.runs, cut, m.readUpTo(cut))
+	first := len(m.sides[0].runs)
+	slice.open(m.sides[0], cut, 0, m.readUpTo(cut))
+	if slice.other != nil {
+		slice.other.open(m.sides[1], cut, first, nil)
+	}
 	slice.Index = m.handled
 	m.handled++
 	return slice, nil
 }
 
+func (m *Merge) newSlice(worker int) error {
+	link := &m.slices[worker]
+	for _, side := range m.sides {
+		buffers, err := side.sorter.newReadBuffers(side.runs)
+		if err != nil {
+			return err
+		}
+		*link = &Slice{buffers: buffers, opts: &m.opts}
+		link = &(*link).other
+	}
+	return nil
+}
+
 // readUpTo returns the position in each run before which no slice will read,
-// or nil if the merge is too small for that to matter. The cutter is past them
+// or nil if nothing is to be discarded. The cutter is past them
 // too, as a page of an index follows the blocks that it describes.
 func (m *Merge) readUpTo(newest cut) []int64 {
-	if m.bytes < m.sorter.budget.large {
+	if !m.discard {
 		return nil
 	}
 	positions, oldest := newest.from, m.handled
@@ -135,11 +223,15 @@ func (m *Merge) readUpTo(newest cut) []int64 {
 	return positions
 }
 
-func (m *Merge) free() {
+// Close frees the merge's buffers, as closing its sorter does too. No slice may be used after it.
+func (m *Merge) Close() {
 	for _, slice := range m.slices {
-		if slice != nil {
+		for ; slice != nil; slice = slice.other {
 			offheap.Free(slice.buffers.memory)
 		}
 	}
-	m.slices = nil
+	for _, side := range m.sides {
+		side.sorter.merge = nil
+	}
+	m.slices, m.sides = nil, nil
 }

@@ -1,6 +1,7 @@
 package sortmerge
 
 import (
+	"context"
 	"encoding/binary"
 	"sort"
 
@@ -67,14 +68,14 @@ type cell struct {
 // balanceParts returns the ordinal of the first mark of each part after the
 // first, chosen so that the largest part of more than one cell is as small as
 // it can be.
-func balanceParts(s *Sorter, runs []run) ([]int, error) {
+func balanceParts(ctx context.Context, opts *Options, runs []run) ([]int, error) {
 	var total int64
 	for _, r := range runs {
 		total += r.Bytes()
 	}
 	// The cells stay few enough for the memory, however many parts there are.
-	count := min(s.opts.Parts*marksPerPart*2, max(int(s.opts.MergeMemory>>9), 2*s.opts.Parts))
-	cells, err := measureCells(newMarkWalk(s, runs), total/int64(count)+1)
+	count := min(opts.Parts*marksPerPart*2, max(int(opts.MergeMemory>>9), 2*opts.Parts))
+	cells, err := measureCells(newMarkWalk(ctx, opts, runs), total/int64(count)+1)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func balanceParts(s *Sorter, runs []run) ([]int, error) {
 		}
 		return starts
 	}
-	return fill(sort.Search(int(total), func(capacity int) bool { return len(fill(capacity)) < s.opts.Parts })), nil
+	return fill(sort.Search(int(total), func(capacity int) bool { return len(fill(capacity)) < opts.Parts })), nil
 }
 
 // measureCells joins groups into cells of at least grain bytes. A group that

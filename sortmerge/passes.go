@@ -105,9 +105,10 @@ func (w *Writer) rewrite(runs []run, kind EventKind) (run, error) {
 
 // reduceRuns merges neighbours, in passes, until the rest can be read at once
 // by each of up to workers merges. It returns how many the memory allows.
-func (s *Sorter) reduceRuns(runs []run, workers int, borrow func(int64) bool) ([]run, int, error) {
+// The memory is for the runs that are resident too.
+func (s *Sorter) reduceRuns(runs []run, memory, workers int, borrow func(int64) bool) ([]run, int, error) {
 	for {
-		free, largest := int(s.opts.MergeMemory)-s.opts.Workers*s.budget.fixed, 0
+		free, largest := memory, 0
 		for _, r := range runs {
 			free, largest = free-r.resident(), max(largest, readCost(r))
 		}

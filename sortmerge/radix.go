@@ -21,6 +21,10 @@ const (
 )
 
 func (b *buffer) sort() {
+	if b.sorted { // the prefixes are no longer those that the sort starts from
+		return
+	}
+	b.sorted = true
 	n, depth := len(b.entries), len(b.shared)
 	b.reload(b.entries[:b.stale], depth)
 	if !b.isSorted() {

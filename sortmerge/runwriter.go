@@ -124,6 +124,9 @@ func (w *Writer) writeRun(size, merges int64, fill func(*runWriter) error) (run,
 
 // markEvery spaces the marks of a run closely enough for even range parts.
 func (w *Writer) markEvery(runBytes int64) int64 {
+	if w.sorter.stressed {
+		return 1
+	}
 	every := int64(w.budget.block)
 	if opts := &w.sorter.opts; opts.Partitioner == Range && opts.Parts > 1 {
 		every = min(every, runBytes/int64(opts.Parts*marksPerPart))

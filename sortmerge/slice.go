@@ -2,7 +2,6 @@ package sortmerge
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"sync/atomic"
 
@@ -21,12 +20,21 @@ type Slice struct {
 	filtered bool
 	opts     *Options
 	buffers  *readBuffers
+	other    *Slice
 	from     atomic.Pointer[[]int64] // in each run, until all is read
 	_        [64]byte                // keeps the next slice off this one's cache lines
 }
 
-// open starts on a cut, and discards the runs up to the positions in done, if any.
-func (s *Slice) open(ctx context.Context, runs []run, c cut, done []int64) {
+// Other has the same keys of the sorter that was [MergeOptions.With], or is nil.
+func (s *Slice) Other() *Slice { return s.other }
+
+// open starts on a cut, in which the side's runs start at first. It discards the runs
+// up to the positions in done, if any.
+func (s *Slice) open(side side, c cut, first int, done []int64) {
+	runs := side.runs
+	if c.from != nil {
+		c.from, c.to = c.from[first:][:len(runs)], c.to[first:][:len(runs)]
+	}
 	s.Part, s.Last, s.Bytes = c.part, c.last, c.bytes
 	s.from.Store(&c.from)
 	s.partLen, s.filtered = s.opts.partLen(), s.opts.hashesOnRead()
@@ -39,7 +47,7 @@ func (s *Slice) open(ctx context.Context, runs []run, c cut, done []int64) {
 		}
 		sources = append(sources, bounded)
 	}
-	s.tree.reset(ctx, sources, commonLen(c.low, c.high), s.opts.Ranked)
+	s.tree.reset(side.sorter.ctx, sources, commonLen(c.low, c.high), side.sorter.opts.Ranked)
 }
 
 // Next moves to the next record, and reports whether there is one.
@@ -98,7 +106,8 @@ func (b *boundedBlocks) Block() ([]byte, error) {
 			return nil, err
 		}
 		if b.low != nil {
-			if block = block[bytesBelow(block, b.low):]; len(block) > 0 {
+			block = block[bytesBelow(block, b.low):]
+			if len(block) > 0 {
 				b.low = nil
 			}
 		}

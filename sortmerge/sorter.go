@@ -30,6 +30,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/mrbatch/mrbatch/internal/sys/stress"
 )
 
 // Options configure a [Sorter]. The zero value works.
@@ -38,6 +40,10 @@ type Options struct {
 	// is set, while they are merged. Each worker needs [MinMemory].
 	// Default: 64 MiB.
 	Memory, MergeMemory int64
+	// Reserve, if set, lets the sorter share a pool with others. It is asked before
+	// the sorter grows, from any worker, and returns a number of bytes from least
+	// to most; negative ones are given back. A sorter that gets less spills sooner.
+	Reserve func(least, most int64) (granted int64)
 	// Workers is the number of writers, and of slices read at once. Default 1.
 	Workers int
 	// SortBuffer is the size of the sort buffers of all workers together. By
@@ -116,7 +122,10 @@ type Sorter struct {
 	opts    Options
 	budget  budget
 	writers []*Writer
-	merge   *Merge
+	merge   *Merge // that is under way
+	// merged is set by the first merge, and spent by one that does not keep the records.
+	merged, spent bool
+	stressed      bool
 
 	spills, spilledBytes, rawBytes, mergePasses atomic.Int64
 }
@@ -137,9 +146,9 @@ func New(ctx context.Context, opts Options) (*Sorter, error) {
 	case opts.Limit > 0 && opts.Partitioner == Prefixed:
 		return nil, fmt.Errorf("a limit does not go with a custom partitioner")
 	}
-	s := &Sorter{ctx: ctx, opts: opts}
+	s := &Sorter{ctx: ctx, opts: opts, stressed: stress.On(ctx)}
 	var err error
-	if s.budget, err = divide(opts); err != nil {
+	if s.budget, err = divide(opts, s.stressed); err != nil {
 		return nil, err
 	}
 	for worker := range opts.Workers {
@@ -165,7 +174,7 @@ func (s *Sorter) Stats() Stats {
 // Close frees all memory and files. No key or value may be used after it.
 func (s *Sorter) Close() {
 	if s.merge != nil {
-		s.merge.free()
+		s.merge.Close()
 	}
 	// The kernel takes a while to drop a large file, so all go at once.
 	var closing sync.WaitGroup

@@ -58,6 +58,8 @@ const (
 	maxInline  = 15
 	longKey    = 0xff << 56
 	firstSlots = 1 << 8
+	// leastLongKeys is taken from a pool even if nothing is free.
+	leastLongKeys = 16 << 10
 )
 
 // NewTable puts a table in front of w, until w is closed. encode appends the
@@ -104,7 +106,8 @@ var inlineBytes = func() (masks [maxInline + 1][2]uint64) {
 func (t *Table[V]) Add(key []byte, value V) {
 	if t.aside > 0 {
 		t.pass(key, value)
-		if t.aside--; t.aside == 0 {
+		t.aside--
+		if t.aside == 0 {
 			t.w.returnTable()
 		}
 		return
@@ -128,7 +131,8 @@ func (t *Table[V]) Add(key []byte, value V) {
 	second |= uint64(len(key)+1) << 56
 	at := t.queued % (2 * batchLen)
 	t.queue[at], t.hashes[at] = slot[V]{first, second, value}, t.hash(first, second)
-	if t.queued++; t.queued%batchLen == 0 {
+	t.queued++
+	if t.queued%batchLen == 0 {
 		t.nextBatch()
 	}
 }
@@ -209,8 +213,9 @@ func (t *Table[V]) addLong(key []byte, value V) {
 func (t *Table[V]) insertLong(s *slot[V], hash uint64, key []byte, value V) {
 	if t.longKeys == nil {
 		size := t.w.budget.table - t.maxSlots*int(unsafe.Sizeof(*s))
+		size = t.w.reserve(min(size, leastLongKeys), size)
 		if memory, err := offheap.Alloc(size); err == nil {
-			t.longKeys = memory[:0]
+			t.longKeys, t.w.tableBytes = memory[:0], t.w.tableBytes+size
 		}
 	}
 	if len(t.longKeys)+4+len(key) > cap(t.longKeys) {
@@ -251,7 +256,16 @@ func (t *Table[V]) grow() bool {
 		t.empty()
 		return true
 	}
+	size := count * int(unsafe.Sizeof(t.slots[0]))
 	if count == t.maxSlots { // there is no room for the old slots beside the largest
+		size -= len(t.memory)
+	}
+	if !t.w.tryReserve(size) {
+		t.maxSlots = len(t.slots)
+		return false
+	}
+	if count == t.maxSlots {
+		t.w.tableBytes += size // which stays reserved while the writer takes the records
 		t.flush()
 		offheap.Free(t.memory)
 		t.memory, t.slots, t.used, t.longKeys = nil, nil, 0, t.longKeys[:0]
@@ -278,7 +292,8 @@ func (t *Table[V]) resize(count int) bool {
 		}
 	}
 	offheap.Free(t.memory)
-	t.memory, t.slots = memory, slots
+	t.memory, t.slots, t.w.tableBytes = memory, slots, len(memory)+cap(t.longKeys)
+	t.w.reserve(0, 0)
 	return true
 }
 
@@ -341,5 +356,5 @@ func (t *Table[V]) close(flush bool) {
 func (t *Table[V]) free() {
 	offheap.Free(t.memory)
 	offheap.Free(t.longKeys)
-	t.memory, t.slots, t.longKeys = nil, nil, nil
+	t.memory, t.slots, t.longKeys, t.w.tableBytes = nil, nil, nil, 0
 }

@@ -1,6 +1,7 @@
 package sortmerge
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"time"
@@ -14,6 +15,7 @@ type Writer struct {
 	buffer *buffer
 	plain  bool // records go in as they are given
 	hashed bool
+	cutoff []byte // under a limit, a key that enough others are known not to be above
 	rank   []byte
 	key    []byte
 	value  []byte
@@ -29,6 +31,9 @@ type Writer struct {
 	closed  bool
 	err     error
 
+	// reserved covers the runs, and these.
+	reserved, bufferBytes, tableBytes int
+
 	_ [64]byte // keeps the next writer off this one's cache lines
 }
 
@@ -43,6 +48,9 @@ func newWriter(s *Sorter, worker int) *Writer {
 // [Options.Ranked]. A writer's ranks must not fall, and no two writers may use
 // the same one.
 func (w *Writer) SetRank(rank int) {
+	if w.sorter.stressed && len(w.buffer.entries) > 0 {
+		w.fail(w.makeRoom())
+	}
 	if w.sorter.opts.Ranked {
 		w.rank = binary.AppendUvarint(w.rank[:0], uint64(rank))
 	}
@@ -55,6 +63,9 @@ func (w *Writer) SetRank(rank int) {
 // Add copies a record. An error sticks, and is returned by Close.
 func (w *Writer) Add(key, value []byte) {
 	if !w.plain {
+		if w.cutoff != nil && bytes.Compare(key, w.cutoff) > 0 {
+			return
+		}
 		key, value = w.decorate(key, value)
 	}
 	if !w.buffer.add(key, value) {
@@ -79,6 +90,9 @@ func (w *Writer) addToFull(key, value []byte) {
 	if w.err != nil {
 		return
 	}
+	if w.compact() && w.buffer.add(key, value) {
+		return
+	}
 	err := w.makeRoom()
 	if err == nil && !w.buffer.add(key, value) {
 		err = w.keepRun(w.writeRun(int64(len(key)+len(value)), 0, func(out *runWriter) error {
@@ -90,8 +104,9 @@ func (w *Writer) addToFull(key, value []byte) {
 }
 
 func (w *Writer) fail(err error) {
-	if w.err = err; err != nil {
-		w.buffer.free()
+	w.err = err
+	if err != nil {
+		w.freeBuffer()
 		if failed := w.sorter.opts.Failed; failed != nil {
 			failed(err)
 		}
@@ -112,13 +127,19 @@ func (w *Writer) makeRoom() error {
 		return err
 	}
 	if len(w.runs) >= b.maxRuns {
-		w.buffer.free()
+		w.freeBuffer()
 		if err := w.shortenRunList(); err != nil {
 			return err
 		}
 	}
 	if b.buffer != len(w.buffer.arena) {
-		w.buffer.free()
+		w.freeBuffer()
+		least := b.buffer
+		if b.auto {
+			least = min(least, leastAutoBuffer)
+		}
+		b.buffer = w.reserve(least, b.buffer)
+		w.bufferBytes = b.buffer
 		fresh, err := newBuffer(b.buffer)
 		if err != nil {
 			return err
@@ -126,6 +147,11 @@ func (w *Writer) makeRoom() error {
 		w.buffer = fresh
 	}
 	return nil
+}
+
+func (w *Writer) freeBuffer() {
+	w.buffer.free()
+	w.bufferBytes = 0
 }
 
 // growIfManyRuns enlarges an automatic buffer, once the input proves so large
@@ -159,7 +185,8 @@ func (w *Writer) borrowTable() { w.budget.addSorting(w.budget.table) }
 
 func (w *Writer) returnTable() {
 	b := &w.budget
-	if b.addSorting(-b.table); w.err == nil && (len(w.buffer.arena) > b.buffer || b.spare() < 0) {
+	b.addSorting(-b.table)
+	if w.err == nil && (len(w.buffer.arena) > b.buffer || b.spare() < 0) {
 		w.fail(w.makeRoom())
 	}
 }
@@ -171,15 +198,14 @@ func (w *Writer) finishBuffer(room int) error {
 		return nil
 	}
 	start := time.Now()
-	w.buffer.sort()
+	w.sortBuffer()
 	defer w.buffer.reset()
 
-	limited, blockSize := w.sorter.opts.Limit > 0, min(int(w.markEvery(int64(w.buffer.bytes()))), memoryBlock)
-	if limited {
+	blockSize := min(int(w.markEvery(int64(w.buffer.bytes()))), memoryBlock)
+	if w.sorter.opts.Limit > 0 {
 		blockSize = 1 // to be cut anywhere
 	}
-	// Under a limit a spill is mostly a few records, and a kept run a waste.
-	if size := offheap.Resident(memoryRunSize(w.buffer, blockSize)); size <= min(room, w.budget.keep()) && (w.closed || !limited) {
+	if size := offheap.Resident(memoryRunSize(w.buffer, blockSize)); size <= min(room, w.budget.keep()) && w.tryReserve(size) {
 		defer w.sorter.observe(w.worker, Sorted, start)
 		w.budget.kept += size
 		return w.keepRun(newMemoryRun(w.buffer, blockSize))
@@ -226,10 +252,8 @@ func (w *Writer) shortenRunList() error {
 		}
 		merged, pending = append(merged, r), pending[n:]
 	}
-	w.runs, w.settled, w.budget.kept = merged, len(merged), 0
-	for _, r := range merged {
-		w.budget.kept += r.resident()
-	}
+	w.settled = len(merged)
+	w.setRuns(merged)
 	return nil
 }
 
@@ -242,11 +266,14 @@ func (w *Writer) Close() error {
 	if w.table != nil {
 		w.table.close(true)
 	}
-	w.closed, w.key, w.value = true, nil, nil
-	if w.err == nil {
-		w.err = w.finishBuffer(w.budget.sorting - w.budget.kept - w.buffer.trim())
+	w.key, w.value = nil, nil
+	if w.err == nil && len(w.buffer.entries) > 0 {
+		w.bufferBytes = w.buffer.trim()
+		w.err = w.finishBuffer(w.budget.sorting - w.budget.kept - w.bufferBytes)
 	}
-	w.buffer.free()
+	w.freeBuffer()
+	w.closed = true
+	w.reserve(0, 0)
 	return w.err
 }
 
@@ -254,7 +281,7 @@ func (w *Writer) free() {
 	if w.table != nil {
 		w.table.close(false)
 	}
-	w.buffer.free()
+	w.freeBuffer()
 	for _, r := range w.runs {
 		if kept, ok := r.(*memoryRun); ok {
 			kept.Discard()
@@ -263,5 +290,6 @@ func (w *Writer) free() {
 	if w.file != nil {
 		w.file.Close()
 	}
-	w.runs, w.file = nil, nil
+	w.file, w.closed = nil, true
+	w.setRuns(nil)
 }

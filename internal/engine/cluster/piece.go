@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/engine/output"
@@ -16,6 +17,9 @@ const tasksPerProcess = 1 << 24
 
 // Run lets driver work a line of jobs, on one worker.
 func Run(ctx context.Context, cfg schedule.Config, line *schedule.Graph, driver Driver) (metrics.Stats, error) {
+	if !line.IsLine {
+		return metrics.Stats{}, control.ConfigErrorf("this job is a graph of stages, which runs only on one machine; leave out --cluster")
+	}
 	cfg.Workers, cfg.Input.OnCluster = 1, true
 	return schedule.Run(ctx, cfg, line, func(e *schedule.Executor) error {
 		return cmp.Or(driver(&Engine{exec: e, steps: line.Steps}), e.Control().Err())

@@ -123,3 +123,6 @@ func Relist(files []Listed, decoders compress.Needs) *Listing {
 	}
 	return l
 }
+
+// HasPipe reports whether some file can be read only once.
+func (l *Listing) HasPipe() bool { return l.piped }

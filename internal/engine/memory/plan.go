@@ -1,7 +1,8 @@
-// Package memory divides a run's memory.
+// Package memory holds a run to its memory.
 //
-// [Demands] are what must be held for the whole run. A [Plan] finds room for them
-// and for as many workers as fit, and leaves the rest for sorting and output.
+// [Demands] are what must be held for the whole run, on the Go heap. A [Plan] finds
+// room for them, and for as many workers as leave every step its least. The rest is
+// shared through a [Pool], from which sorters, merges and output reserve as they grow.
 package memory
 
 import (
@@ -40,9 +41,8 @@ type Plan struct {
 	Chunk      int   // read at a time
 	LongRecord int64 // beyond which a task must be the oldest
 	Spool      int   // that a spool keeps in memory
-	Sorting    int64 // for each stage's sorter while it takes records
-	Merging    int64 // and while it merges
-	Pages      int64 // for output that waits its turn
+	Shared     int64 // Memory less HeapBytes
+	Pages      int64 // the most of that for output that waits its turn
 	Encoders   int   // goroutines that compress the output
 }
 
@@ -51,6 +51,8 @@ const (
 	RejectsPages = 1 << 20
 	// headroom is for garbage and for small things that nobody counts.
 	headroom = 1 << 20
+	// waitingDataset is a worker's open spill file, and its list of runs.
+	waitingDataset = 320 << 10
 	// perPart is for measuring range parts, and for each part's figures.
 	perPart = 96
 	// filesPerWorker are its input, two stages' spills and a spool.
@@ -61,7 +63,10 @@ const (
 type Demands struct {
 	Workers    int // that are wanted, or 0 for one for each processor
 	Parts      int
-	Sorters    int   // that take records, one after the other
+	Consumers  int   // the most sorters and merges of one step
+	Sorters    int   // the most that one step fills
+	Waiting    int   // the most datasets that a step leaves for later ones
+	Ordered    bool  // map tasks write rows, which wait in pages
 	SortBuffer int64 // as the user gave it, or 0
 	SplitSize  int64 // as the user or the job gave it, or 0
 	Rejects    bool
@@ -112,7 +117,7 @@ func (d Demands) largest() string {
 		what string
 	}{
 		{longest.Copies * d.MaxRecord, fmt.Sprintf("records of up to %s (--max-record)", Show(d.MaxRecord))},
-		{d.SortBuffer * int64(min(d.Sorters, 2)), fmt.Sprintf("a sort buffer of %s (--sort-buffer)", Show(d.SortBuffer))},
+		{d.SortBuffer * int64(d.Sorters), fmt.Sprintf("a sort buffer of %s (--sort-buffer)", Show(d.SortBuffer))},
 		{d.Listing, "the list of input files"},
 		{d.Reserved + d.PerWorker, fmt.Sprintf("the %s that the job holds", Show(d.Reserved+d.PerWorker))},
 		{d.Decoder, fmt.Sprintf("the %s that decompressing the input takes", Show(d.Decoder))},
@@ -125,7 +130,7 @@ func (d Demands) largest() string {
 	return what
 }
 
-// Divide is the one place where the budget is divided. It reports whether all fits.
+// Divide sets aside what so many workers need on the heap. It reports whether all fits.
 func (d Demands) Divide(memory int64, workers int) (Plan, bool) {
 	p := Plan{Memory: memory, Workers: workers, MaxRecord: d.MaxRecord, Chunk: 256 << 10}
 	n := int64(workers)
@@ -150,31 +155,38 @@ func (d Demands) Divide(memory int64, workers int) (Plan, bool) {
 		p.Encoders = int(min(max(free/4/d.Encoder, 1), n))
 		free -= int64(p.Encoders) * d.Encoder
 	}
-	p.HeapBytes = memory - free
+	p.HeapBytes, p.Shared = memory-free, free
 
 	if workers > 1 {
 		p.Pages = min(max(free/3, 0), n*32<<20)
 	}
 	p.SplitSize = cmp.Or(d.SplitSize, min(max(d.Input/(16*n), 256<<10), 4<<20))
-	if d.Sorters == 0 {
-		if d.SplitSize == 0 && workers > 1 {
-			p.SplitSize = min(p.SplitSize, max(p.Pages/n/2, 64<<10))
-		}
+	if d.Ordered && d.SplitSize == 0 && workers > 1 {
+		p.SplitSize = min(p.SplitSize, max(p.Pages/n/2, 64<<10))
+	}
+	if d.Consumers == 0 {
 		return p, free >= 0
 	}
 
-	// A stage merges while the next one sorts, so they get half each. The last
-	// merge shares with the pool. Bad records wait in a pool of their own.
+	free -= int64(d.Waiting) * n * waitingDataset
 	if d.Rejects {
 		free -= RejectsPages
 	}
-	p.Sorting, p.Merging = free, free-p.Pages
-	if d.Sorters > 1 {
-		p.Sorting, p.Merging = free/2, free/2
-	}
 	// Spills that are all tiny are slower than fewer workers.
-	least := sortmerge.MinMemory * min(n+1, 4) / 2
-	return p, min(p.Sorting, p.Merging) >= n*least && p.Sorting >= d.SortBuffer*16/15+n*sortmerge.MinMemory/2
+	least := n * sortmerge.MinMemory * min(n+1, 4) / 2
+	buffers := int64(d.Sorters)*(d.SortBuffer*16/15+n*sortmerge.MinMemory) + int64(d.Consumers-d.Sorters)*n*sortmerge.MinMemory
+	return p, free-p.Pages >= least && free >= max(int64(d.Consumers)*least, buffers)
+}
+
+// NewPool returns the run's memory, of which the demands are already reserved.
+func (d Demands) NewPool(p Plan) *Pool {
+	pool := NewPool(p.Memory)
+	pool.Reserve(ForFiles, d.Listing)
+	pool.Reserve(ForJob, d.Reserved+int64(p.Workers)*d.PerWorker)
+	pool.Reserve(ForDecompressing, d.Decoder)
+	pool.Reserve(ForOutput, int64(p.Encoders)*d.Encoder)
+	pool.Reserve(ForRecords, pool.Free()-p.Shared)
+	return pool
 }
 
 // workerHeap covers a worker's records, its buffers for input and output, and

@@ -5,12 +5,12 @@
 package metrics
 
 import (
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -28,11 +28,22 @@ type Meter struct {
 	stats           Stats
 	now             Progress
 	spilledAtChange int64
+	readAtChange    int64
 	sorters         []*sortmerge.Sorter
+	pool            *memory.Pool
 }
 
 // NewMeter starts the clock.
-func NewMeter() *Meter { return &Meter{start: time.Now(), stats: Stats{Counters: map[string]int64{}}} }
+func NewMeter() *Meter {
+	return &Meter{start: time.Now(), stats: Stats{Totals: Totals{Counters: map[string]int64{}}}}
+}
+
+// Planned notes how the memory was divided.
+func (m *Meter) Planned(plan memory.Plan, pool *memory.Pool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stats.Plan, m.pool = plan, pool
+}
 
 // Update changes the figures under the lock.
 func (m *Meter) Update(change func(*Stats)) {
@@ -42,11 +53,12 @@ func (m *Meter) Update(change func(*Stats)) {
 }
 
 // Enter starts a phase of so many bytes, or of 0 if that is not known.
-func (m *Meter) Enter(stage int, name string, phase Phase, total int64) {
+func (m *Meter) Enter(stage int, name string, round int, phase Phase, total int64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.now = Progress{Stage: stage, Name: name, Phase: phase, Total: total}
+	m.now = Progress{Stage: stage, Name: name, Round: round, Phase: phase, Total: total}
 	m.ReducedBytes.Store(0)
+	m.readAtChange = m.InputBytes.Load()
 	m.spilledAtChange = m.withSorters().SpilledRawBytes
 }
 
@@ -55,6 +67,14 @@ func (m *Meter) Watch(sorter *sortmerge.Sorter) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.sorters = append(m.sorters, sorter)
+}
+
+// Unwatch keeps the last figures of a sorter, and lets go of it.
+func (m *Meter) Unwatch(sorter *sortmerge.Sorter) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.stats.addSorter(sorter.Stats())
+	m.sorters = slices.DeleteFunc(m.sorters, func(other *sortmerge.Sorter) bool { return other == sorter })
 }
 
 // Span records work that ends now.
@@ -77,14 +97,17 @@ func (m *Meter) Span(worker, stage int, phase Phase, start time.Time) {
 func (m *Meter) withSorters() Stats {
 	s := m.stats
 	for _, sorter := range m.sorters {
-		sorted := sorter.Stats()
-		s.Spills += sorted.Spills
-		s.SpilledBytes += sorted.SpilledBytes
-		s.SpilledRawBytes += sorted.RawBytes
-		s.MergePasses = max(s.MergePasses, sorted.MergePasses)
-		s.SortBufferBytes = max(s.SortBufferBytes, sorted.SortBuffer)
+		s.addSorter(sorter.Stats())
 	}
 	return s
+}
+
+func (s *Stats) addSorter(sorted sortmerge.Stats) {
+	s.Spills += sorted.Spills
+	s.SpilledBytes += sorted.SpilledBytes
+	s.SpilledRawBytes += sorted.RawBytes
+	s.MergePasses = max(s.MergePasses, sorted.MergePasses)
+	s.SortBufferBytes = max(s.SortBufferBytes, sorted.SortBuffer)
 }
 
 // Progress is where the run is now.
@@ -95,7 +118,7 @@ func (m *Meter) Progress() Progress {
 	p.Spills, p.SpilledBytes = s.Spills, s.SpilledBytes
 	switch p.Phase {
 	case PhaseMap:
-		p.Done = m.InputBytes.Load()
+		p.Done = m.InputBytes.Load() - m.readAtChange
 	case PhaseMerge:
 		p.Done = s.SpilledRawBytes - m.spilledAtChange
 	case PhaseReduce:
@@ -110,7 +133,13 @@ func (m *Meter) Snapshot() Stats {
 	defer m.mu.Unlock()
 	s := m.withSorters()
 	s.InputBytes, s.Wall = m.InputBytes.Load(), time.Since(m.start)
-	s.Counters, s.PartBytes = maps.Clone(s.Counters), slices.Clone(s.PartBytes)
+	s.Totals, s.PartBytes, s.Stages = s.clone(), slices.Clone(s.PartBytes), slices.Clone(s.Stages)
+	for i := range s.Stages {
+		s.Stages[i].Totals = s.Stages[i].clone()
+	}
+	if m.pool != nil {
+		s.MemoryPeaks = m.pool.Peaks()
+	}
 	s.BadSamples, s.Timeline = slices.Clone(s.BadSamples), slices.Clone(s.Timeline)
 	return s
 }
@@ -120,6 +149,6 @@ func (m *Meter) Unrecorded(work func() error) error {
 	before := m.Snapshot()
 	err := work()
 	m.InputBytes.Store(before.InputBytes)
-	m.Update(func(s *Stats) { *s, m.sorters = before, nil })
+	m.Update(func(s *Stats) { *s = before })
 	return err
 }

@@ -22,11 +22,24 @@ type Stats struct {
 	SortBufferBytes  int64
 	Wall             time.Duration
 
-	Counters   map[string]int64
-	PartBytes  []int64
-	BadSamples []BadRecord
-	Timeline   []Span
-	Plan       memory.Plan
+	Totals
+	Stages      []StageStats
+	MemoryPeaks map[memory.Purpose]int64
+	PartBytes   []int64
+	BadSamples  []BadRecord
+	Timeline    []Span
+	Plan        memory.Plan
+}
+
+// StageStats describe one step, over all the rounds of its loop.
+type StageStats struct {
+	Name                 string
+	Rounds               int
+	Wall                 time.Duration
+	Tasks, Records       int64
+	Spills, SpilledBytes int64
+	PeakMemory           int64
+	Totals
 }
 
 // BadRecord is a record that a job could not use, in whole or in part.
@@ -65,6 +78,7 @@ type Span struct {
 type Progress struct {
 	Stage        int
 	Name         string
+	Round        int
 	Phase        Phase
 	Done, Total  int64
 	Spills       int64
@@ -89,9 +103,7 @@ func (s *Stats) Add(task Stats) {
 	s.OutputRecords += task.OutputRecords
 	s.SortBufferBytes = max(s.SortBufferBytes, task.SortBufferBytes)
 	s.AddBadSamples(task.BadSamples)
-	for name, n := range task.Counters {
-		s.Counters[name] += n
-	}
+	s.Merge(task.Totals)
 	for part, n := range task.PartBytes {
 		s.PartBytes[part] += n
 		s.OutputBytes += n

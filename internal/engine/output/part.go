@@ -3,6 +3,7 @@ package output
 import (
 	"fmt"
 	"io"
+	"path"
 	"sync"
 	"sync/atomic"
 
@@ -13,17 +14,19 @@ import (
 // Table is the rows of one output, in one or more parts.
 type Table struct {
 	dest     *Destination
+	folder   string
 	header   func() *rowHeader
 	headed   func() bool
 	encoders int
 	width    atomic.Int64 // of the first row, to name unnamed columns
 }
 
-// NewTable starts an output. Its files open with the header if headed says so,
+// NewTable starts an output, in a folder of the output directory unless that is "". Its
+// files open with the header if headed says so,
 // and are compressed on so many goroutines. header is called at most once.
-func (d *Destination) NewTable(header func() Header, headed func() bool, encoders int) *Table {
+func (d *Destination) NewTable(folder string, header func() Header, headed func() bool, encoders int) *Table {
 	return &Table{
-		dest: d, headed: headed, encoders: encoders,
+		dest: d, folder: folder, headed: headed, encoders: encoders,
 		header: sync.OnceValue(func() *rowHeader { return newRowHeader(header()) }),
 	}
 }
@@ -60,7 +63,7 @@ func (p *Part) name() string {
 	if opts.Container != nil {
 		name += opts.Container.Extension()
 	}
-	return name
+	return path.Join(p.table.folder, name)
 }
 
 func (p *Part) open() error {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 )
@@ -13,6 +14,7 @@ type budget struct {
 	total   int64
 	demands memory.Demands
 	plan    memory.Plan
+	pool    *memory.Pool
 	long    memory.LongRecords
 	lent    int64 // of the heap's share, to a merge
 
@@ -22,15 +24,37 @@ type budget struct {
 func newBudget(cfg *Config, graph *Graph, ctl *control.Control) *budget {
 	b := &budget{total: cfg.Memory, demands: memory.Demands{
 		Workers: cfg.Workers, Parts: cfg.Reducers, SortBuffer: cfg.SortBuffer, Rejects: cfg.Rejects != "",
-		SplitSize: cmp.Or(cfg.Input.SplitSize, graph.Steps[0].Source.SplitSize),
-		MaxRecord: cfg.MaxRecord, Scales: cfg.DefaultMaxRecord, Sorters: len(graph.Steps) - 1,
+		SplitSize: cfg.Input.SplitSize, MaxRecord: cfg.MaxRecord, Scales: cfg.DefaultMaxRecord,
 	}}
+	d, sinks := &b.demands, 0
+	for step := range allSteps(graph.Steps) {
+		d.Sorters, d.Consumers = max(d.Sorters, len(step.Into)), max(d.Consumers, len(step.Into)+len(step.From))
+		sinks = max(sinks, len(step.Sinks))
+		if step.Source != nil {
+			d.SplitSize = cmp.Or(d.SplitSize, step.Source.SplitSize)
+			d.Ordered = d.Ordered || len(step.Sinks) > 0
+		}
+		if step.Drive != nil { // which may fill one dataset from another, or write rows as it reads
+			d.Sorters, d.Consumers, d.Ordered = max(d.Sorters, 1), max(d.Consumers, 2), true
+		}
+	}
+	// The plan has descriptors for two datasets and buffers for one sink.
+	const sinkBuffer = 320 << 10
+	datasets, moreSinks := mostAtOnce(graph.Steps), max(sinks-1, 0)
+	d.Waiting, d.Files = max(datasets-d.Consumers, 0), max(datasets-2, 0)+moreSinks
+	d.PerWorker = int64(moreSinks) * sinkBuffer
 	b.announce = func(plan memory.Plan) {
 		if cfg.Planned != nil {
 			ctl.Callback(func() { cfg.Planned(plan) })
 		}
 	}
 	return b
+}
+
+// addFiles counts a listing that is held for the whole run.
+func (b *budget) addFiles(files *input.Listing) {
+	d := &b.demands
+	d.Listing, d.Input, d.Decoder = d.Listing+files.Memory(), max(d.Input, files.Bytes()), max(d.Decoder, files.Decoders.Memory())
 }
 
 // raise adds to one of the demands, unless no plan would then fit.
@@ -45,6 +69,7 @@ func (b *budget) raise(demand *int64, bytes int64) error {
 
 func (b *budget) settle() (err error) {
 	if b.plan, err = b.demands.Plan(b.total); err == nil {
+		b.pool = b.demands.NewPool(b.plan)
 		b.announce(b.plan)
 	}
 	return err

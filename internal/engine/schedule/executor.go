@@ -22,18 +22,24 @@ type Executor struct {
 
 	budget   *budget
 	reader   *input.Reader
-	files    *input.Listing
+	sources  *sources
 	bad      *input.BadRecords
 	outputs  *outputs
 	workers  *workers
 	env      *taskEnv
 	datasets *datasets
 
-	committing atomic.Bool
+	stages      map[*Step]int // places in Stats.Stages
+	round       int           // of the innermost loop that is running, from 1
+	roundTotals *metrics.Totals
+	committing  atomic.Bool
 }
 
 func newExecutor(cfg Config, graph *Graph, ctl *control.Control, meter *metrics.Meter) *Executor {
-	return &Executor{cfg: cfg, graph: graph, control: ctl, meter: meter, budget: newBudget(&cfg, graph, ctl)}
+	return &Executor{
+		cfg: cfg, graph: graph, control: ctl, meter: meter, budget: newBudget(&cfg, graph, ctl),
+		stages: map[*Step]int{}, roundTotals: &metrics.Totals{},
+	}
 }
 
 // Execute does the whole run.
@@ -56,9 +62,8 @@ func (e *Executor) Execute() error {
 // List finds the input files, unless another process has listed them.
 func (e *Executor) List(listed *input.Listing) (err error) {
 	e.reader, err = input.NewReader(e.cfg.Input, e.control, e.meter, &e.budget.long)
-	e.files = listed
-	if err == nil && listed == nil {
-		e.files, err = e.reader.List(e.cfg.Inputs)
+	if err == nil {
+		e.sources, err = listSources(e.graph, &e.cfg, e.reader, listed)
 	}
 	return err
 }
@@ -69,7 +74,7 @@ func (e *Executor) Open(bare bool) (err error) {
 	if bare {
 		cfg.Output.Container = nil
 	}
-	headed := func() bool { return e.files.HasText.Load() && !bare }
+	headed := func() bool { return e.sources.hasText() && !bare }
 	if e.outputs, err = openOutputs(cfg, e.control, e.meter, headed); err != nil {
 		return err
 	}
@@ -80,9 +85,10 @@ func (e *Executor) Open(bare bool) (err error) {
 
 // Prepare sets the jobs up, and plans the memory that they leave.
 func (e *Executor) Prepare() error {
-	d := &e.budget.demands
-	d.Listing, d.Input, d.Decoder = e.files.Memory(), e.files.Bytes(), e.files.Decoders.Memory()
-	e.env = &taskEnv{control: e.control, meter: e.meter, settings: e.cfg.Settings, files: e.files, spill: e.cfg.Spill}
+	for _, files := range e.sources.all {
+		e.budget.addFiles(files)
+	}
+	e.env = &taskEnv{control: e.control, meter: e.meter, settings: e.cfg.Settings, files: e.sources.main, spill: e.cfg.Spill}
 	setup := &Setup{budget: e.budget, reader: e.reader, bad: e.bad, env: e.env}
 	for _, setUp := range e.graph.Setups {
 		if err := setUp(setup); err != nil {
@@ -93,20 +99,19 @@ func (e *Executor) Prepare() error {
 		return err
 	}
 	plan := &e.budget.plan
-	e.meter.Update(func(s *metrics.Stats) { s.Plan = *plan })
+	e.meter.Planned(*plan, e.budget.pool)
 	e.env.spoolMemory, e.outputs.encoders = plan.Spool, plan.Encoders
 	e.workers = newWorkers(plan.Workers, e.control, e.meter)
 	e.datasets = newDatasets(&e.cfg, e.budget, e.control, e.meter)
+	e.env.totals = e.datasets.totals
 	return e.control.Err()
 }
 
 // RunSteps runs steps in order, and frees their datasets.
 func (e *Executor) RunSteps(steps ...*Step) error {
 	defer e.datasets.close()
-	for _, step := range steps {
-		if err := e.runStep(step); err != nil {
-			return err
-		}
+	if err := e.runSteps(steps, func(*Dataset) bool { return false }); err != nil {
+		return err
 	}
 	return cmp.Or(e.outputs.close(), e.control.Err())
 }
@@ -114,7 +119,7 @@ func (e *Executor) RunSteps(steps ...*Step) error {
 // Commit puts the rejects and the output in place.
 func (e *Executor) Commit() error {
 	last := e.graph.Steps[len(e.graph.Steps)-1]
-	e.meter.Enter(last.Stage, last.Name, metrics.PhaseCommit, 0)
+	e.meter.Enter(last.Stage, last.Name, 0, metrics.PhaseCommit, 0)
 	defer e.meter.Span(0, last.Stage, metrics.PhaseCommit, time.Now())
 	// The rejects go first: the output may replace the only other copy of them.
 	if err := e.CommitRejects(); err != nil {

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"cmp"
+
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -26,9 +28,6 @@ func (f *mapFeed) next(t *Task) (more bool, err error) {
 	case len(f.spans) > 0:
 		t.input, err = f.queue.TaskFor(f.spans[0], &t.worker.input)
 		f.spans = f.spans[1:]
-	}
-	if t.input == nil {
-		t.worker.input = input.Buffers{}
 	}
 	return t.input != nil, err
 }
@@ -57,13 +56,12 @@ func (f *reduceFeed) run(t *Task, work func() error) error {
 	return t.env.control.Err()
 }
 
-// singleFeed is one task without input.
-type singleFeed struct{ taken bool }
+// countFeed is a number of tasks without input.
+type countFeed struct{ left int }
 
-func (f *singleFeed) next(*Task) (bool, error) {
-	more := !f.taken
-	f.taken = true
-	return more, nil
+func (f *countFeed) next(*Task) (bool, error) {
+	f.left--
+	return f.left >= 0, nil
 }
 
-func (f *singleFeed) run(_ *Task, work func() error) error { return work() }
+func (f *countFeed) run(t *Task, work func() error) error { return cmp.Or(work(), t.env.control.Err()) }

@@ -3,6 +3,7 @@ package schedule
 import (
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -12,10 +13,12 @@ import (
 type Graph struct {
 	Setups []func(*Setup) error
 	Steps  []*Step
+	IsLine bool // it was made of jobs, each of which feeds the next
 }
 
 // A Step is a function that runs on every task of its input. That input is a
-// Source, or else the datasets in From; with neither, there is one task.
+// Source, or else the datasets in From, of which two are read side by side. With
+// neither, the tasks have only their numbers.
 type Step struct {
 	Name  string
 	Stage int // the number under which its progress and time are shown
@@ -24,6 +27,10 @@ type Step struct {
 	From   []*Dataset
 	// WholeParts asks for exactly one task for each part of From.
 	WholeParts bool
+	// OnePart reads From as one part, however many it was meant for.
+	OnePart bool
+	// Tasks is their number, if the step has no input. Default 1.
+	Tasks int
 
 	Into  []*Dataset
 	Sinks []*Sink
@@ -31,10 +38,31 @@ type Step struct {
 	TaskPart func(*Task) int
 
 	Run func(*Task) error
+	// EndWorker, if set, is called on each worker after its last task, and may still emit.
+	EndWorker func(*Task) error
+
+	// A step with one of these has no tasks of its own. Drive lists in Sinks those that it will write.
+	Loop  *Loop
+	Drive func(*Session) error
+}
+
+// A Loop runs its Body until a test holds. In the first round Current stands for
+// the records of Start, and after that for those that the last round gave to Next.
+type Loop struct {
+	Body                         []*Step
+	Start, Current, Next, Result *Dataset
+	Local                        []*Dataset // that each round fills anew
+	Rounds                       int        // at most
+	Until                        func(round *metrics.Totals) bool
 }
 
 // A Source is files to be mapped.
 type Source struct {
+	Paths []string // nil for Config.Inputs
+	// Files, from [Setup.List], replaces Paths in a step of a [Session].
+	Files *input.Listing
+	// Again says that the files were read before, so their bad records are not counted or saved.
+	Again     bool
 	Frame     input.FrameFunc
 	SplitSize int64
 	// Spans, unless nil, are the only tasks. They run on one worker.
@@ -43,6 +71,7 @@ type Source struct {
 
 // A Dataset is records, which are sorted between the steps that fill it and those that read it.
 type Dataset struct {
+	Origin      any // what the job knows it by
 	Stage       int // the number under which its sorting is shown
 	Ranked      bool
 	Limit       int64
@@ -51,18 +80,18 @@ type Dataset struct {
 	GroupLen    func(key []byte) int
 	// NewCombine, if set, returns the combiner of encoded values for so many workers.
 	NewCombine func(workers int) func(worker int, dst, a, b []byte) ([]byte, error)
+	// NewEmitter may be nil, if tasks use [Task.Writer].
 	NewEmitter func(ctl *control.Control, w *sortmerge.Writer, parts int) Emitter
 }
 
 // An Emitter encodes one worker's records for a dataset.
 type Emitter interface {
-	// BeginTask gives the records that follow their place among equal keys.
-	BeginTask(rank int)
 	// EndTask returns the number of records that the task emitted.
 	EndTask() int64
 }
 
 // A Sink is an output of rows.
 type Sink struct {
+	Name   string // of its folder in the output directory, or ""
 	Header func() output.Header
 }

@@ -22,19 +22,25 @@ type Job struct {
 }
 
 // A Stage is what mr.Run takes.
-type Stage struct{ job *Job }
+type Stage struct {
+	job   *Job
+	graph func() (*Graph, error)
+}
+
+// GraphStage is the stage of a whole graph, which build makes anew for each run.
+func GraphStage(build func() (*Graph, error)) Stage { return Stage{graph: build} }
 
 // JobStage is the stage of a job.
 func JobStage(job *Job) Stage { return Stage{job: job} }
 
-// Line joins stages, so that each one's reduce fills the dataset of the next.
-func Line(stages []Stage, cfg *Config) (*Graph, error) {
+// line joins stages, so that each one's reduce fills the dataset of the next.
+func line(stages []Stage, cfg *Config) (*Graph, error) {
 	if err := checkLine(stages, cfg); err != nil {
 		return nil, err
 	}
 	first := *stages[0].job
 	last := &Step{Name: first.Name, Source: &first.Source, TaskPart: first.TaskPart, Run: first.Map}
-	g := &Graph{Steps: []*Step{last}}
+	g := &Graph{Steps: []*Step{last}, IsLine: true}
 	for i, stage := range stages {
 		job := stage.job
 		if job.Setup != nil {

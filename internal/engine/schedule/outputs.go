@@ -23,7 +23,8 @@ type outputs struct {
 // table is a sink's rows so far.
 type table struct {
 	*output.Table
-	open *output.Part // the only one, unless the output is a directory
+	parts int          // that earlier steps have written
+	open  *output.Part // the only one, unless the output is a directory
 }
 
 func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed func() bool) (o *outputs, err error) {
@@ -43,12 +44,16 @@ func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed
 // demand adds the memory that writing takes.
 func (o *outputs) demand(d *memory.Demands, cfg *Config, graph *Graph) {
 	d.Encoder = o.dest.EncoderMemory()
+	containers := int64(0)
+	for step := range allSteps(graph.Steps) {
+		containers = max(containers, int64(len(step.Sinks))*output.ContainerMemory)
+	}
 	switch {
 	case cfg.Output.Container == nil:
 	case cfg.Reducers > 1 || o.dest.Dir() != nil && graph.Steps[0].TaskPart != nil:
-		d.PerWorker += output.ContainerMemory // each may be writing another part
+		d.PerWorker += containers // each may be writing another part
 	default:
-		d.Encoder += output.ContainerMemory
+		d.Encoder += containers
 	}
 	if o.rejects != nil {
 		d.Reserved += o.rejects.Memory()
@@ -64,7 +69,7 @@ func (o *outputs) rejectsWriter() io.Writer {
 
 func (o *outputs) table(sink *Sink) *table {
 	if o.tables[sink] == nil {
-		o.tables[sink] = &table{Table: o.dest.NewTable(sink.Header, o.headed, o.encoders)}
+		o.tables[sink] = &table{Table: o.dest.NewTable(sink.Name, sink.Header, o.headed, o.encoders)}
 	}
 	return o.tables[sink]
 }
@@ -84,6 +89,7 @@ type partQueue struct {
 	table    *table
 	pages    *ordered.Pages
 	inDir    bool
+	first    int // the number of the step's first part
 	part     *output.Part
 	sequence *ordered.Sequence
 }
@@ -102,7 +108,7 @@ func (q *partQueue) next(part int, last bool) (turn *ordered.Turn, retire func()
 func (q *partQueue) begin(part int) {
 	q.part = q.table.open
 	if q.part == nil {
-		q.part = q.table.Part(part)
+		q.part, q.table.parts = q.table.Part(q.first+part), max(q.table.parts, q.first+part+1)
 	}
 	if !q.inDir {
 		q.table.open = q.part

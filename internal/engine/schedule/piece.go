@@ -21,7 +21,7 @@ func (e *Executor) Control() *control.Control { return e.control }
 func (e *Executor) Meter() *metrics.Meter { return e.meter }
 
 // Files is known after List.
-func (e *Executor) Files() *input.Listing { return e.files }
+func (e *Executor) Files() *input.Listing { return e.sources.main }
 
 // BadRecords is known after Open.
 func (e *Executor) BadRecords() *input.BadRecords { return e.bad }
@@ -43,7 +43,7 @@ func (e *Executor) CommitRejects() error {
 // Unrecorded keeps what work does out of the figures and the rejects.
 func (e *Executor) Unrecorded(work func() error) error {
 	bad := e.bad
-	defer func() { e.bad = bad }()
+	defer func() { e.bad, e.stages = bad, map[*Step]int{} }()
 	e.bad = input.NewBadRecords(e.meter, nil)
 	return e.meter.Unrecorded(work)
 }
@@ -55,7 +55,7 @@ func (e *Executor) FrameFiles(source *Source, count int, visit func(file input.F
 		return err
 	}
 	defer pages.Close()
-	queue := e.reader.NewQueue(e.files, input.Job{Frame: source.Frame}, &e.budget.plan, e.bad, pages)
+	queue := e.reader.NewQueue(e.sources.main, input.Job{Frame: source.Frame}, &e.budget.plan, e.bad, pages)
 	defer queue.Close()
 	return queue.FrameFiles(count, visit)
 }

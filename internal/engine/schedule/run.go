@@ -55,7 +55,7 @@ type Config struct {
 // Run calls work, which is [Executor.Execute] unless a cluster does the job.
 func Run(ctx context.Context, cfg Config, graph *Graph, work func(*Executor) error) (metrics.Stats, error) {
 	ctl, meter := control.New(ctx, cfg.Warn), metrics.NewMeter()
-	meter.Enter(0, graph.Steps[0].Name, metrics.PhaseSetup, 0)
+	meter.Enter(0, graph.Steps[0].Name, 0, metrics.PhaseSetup, 0)
 	e := newExecutor(cfg, graph, ctl, meter)
 	finished := make(chan error, 1)
 	go func() { finished <- guard(ctl, func() error { return work(e) }) }()

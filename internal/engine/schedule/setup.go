@@ -45,6 +45,15 @@ func (s *Setup) Splits() iter.Seq2[input.File, input.Span] {
 	}
 }
 
+// List finds files that a [Session] will read.
+func (s *Setup) List(paths []string) (*input.Listing, error) {
+	files, err := s.reader.List(paths)
+	if err == nil {
+		s.budget.addFiles(files)
+	}
+	return files, err
+}
+
 // Read calls read for one task of the side files at a time.
 func (s *Setup) Read(paths []string, frame input.FrameFunc, read func(*Task) error) error {
 	files, err := s.reader.List(paths)
@@ -67,7 +76,7 @@ func (s *Setup) Read(paths []string, frame input.FrameFunc, read func(*Task) err
 	queue := s.reader.NewQueue(files, input.Job{Frame: frame}, &plan, s.bad, pages)
 	defer queue.Close()
 	step := &stepRun{Step: &Step{Run: read}, env: s.env, feed: &mapFeed{queue: queue}}
-	if err := newWorkers(1, s.env.control, s.env.meter).run(1, 0, metrics.PhaseSetup, step.work); err != nil {
+	if err := newWorkers(1, s.env.control, s.env.meter).run(1, 0, metrics.PhaseSetup, &metrics.Totals{}, step.work); err != nil {
 		return err
 	}
 	return s.bad.CheckSomeGood()

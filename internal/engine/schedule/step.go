@@ -1,49 +1,53 @@
 package schedule
 
 import (
-	"sync"
+	"strings"
+	"time"
 
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/engine/ordered"
-	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
-// largestSlice keeps the progress of a merge moving.
-const largestSlice = 64 << 20
-
-func (e *Executor) runStep(step *Step) error {
-	plan := &e.budget.plan
-	var pagesSize int64
-	if len(step.Sinks) > 0 {
-		pagesSize = plan.Pages
-	} else if step.Source != nil && e.cfg.Rejects != "" {
-		pagesSize = memory.RejectsPages
+// runStep runs all the tasks of a step. keep says which datasets will be read again.
+func (e *Executor) runStep(step *Step, keep func(*Dataset) bool) error {
+	s := &stepRun{Step: step, env: e.env, chunk: e.budget.plan.Chunk, firstTask: e.FirstTask, firstPart: e.FirstPart}
+	defer e.record(s, time.Now(), e.meter.Progress())
+	admitted, err := e.datasets.admit(step)
+	if err != nil {
+		return err
 	}
-	pages, err := ordered.NewPages(e.control.Context(), pagesSize)
+	defer e.budget.pool.Reserve(memory.ForOutput, admitted.pages).Release()
+	pages, err := ordered.NewPages(e.control.Context(), admitted.pages)
 	if err != nil {
 		return err
 	}
 	defer pages.Close()
-
-	s := &stepRun{Step: step, env: e.env, chunk: plan.Chunk, firstTask: e.FirstTask, firstPart: e.FirstPart}
 	for _, sink := range step.Sinks {
-		s.parts = append(s.parts, &partQueue{table: e.outputs.table(sink), pages: pages, inDir: e.Dir() != nil})
+		t := e.outputs.table(sink)
+		s.parts = append(s.parts, &partQueue{table: t, pages: pages, inDir: e.Dir() != nil, first: t.parts})
 	}
 	switch {
 	case step.Source != nil:
-		return e.runMap(s, pages)
+		return e.runMap(s, admitted, pages)
 	case step.From != nil:
-		return e.runReduce(s)
+		return e.runReduce(s, admitted, keep)
 	}
-	s.feed = &singleFeed{}
-	return e.runTasks(s, 1, metrics.PhaseMap)
+	tasks := max(step.Tasks, 1)
+	s.feed = &countFeed{tasks}
+	e.meter.Enter(s.Stage, s.Name, e.round, metrics.PhaseMap, 0)
+	return e.runTasks(s, admitted, min(tasks, e.budget.plan.Workers), metrics.PhaseMap)
 }
 
-func (e *Executor) runMap(s *stepRun, pages *ordered.Pages) error {
+func (e *Executor) runMap(s *stepRun, admitted admission, pages *ordered.Pages) error {
+	s.files = e.sources.of(s.Source)
+	bad := e.bad
+	if s.Source.Again || e.round > 1 {
+		bad = input.NewBadRecords(metrics.NewMeter(), nil)
+	}
 	job := input.Job{Frame: s.Source.Frame, SplitSize: s.Source.SplitSize, InOrder: len(s.Sinks) > 0 && !s.hasPartPerTask()}
-	queue := e.reader.NewQueue(e.files, job, &e.budget.plan, e.bad, pages)
+	queue := e.reader.NewQueue(s.files, job, &e.budget.plan, bad, pages)
 	defer queue.Close()
 	s.feed = &mapFeed{queue: queue, spans: s.Source.Spans}
 	if !s.hasPartPerTask() {
@@ -51,44 +55,42 @@ func (e *Executor) runMap(s *stepRun, pages *ordered.Pages) error {
 			q.begin(s.firstPart) // which is written even if there is no task
 		}
 	}
-	e.meter.Enter(s.Stage, s.Name, metrics.PhaseMap, e.files.KnownTotal())
-	if err := e.runTasks(s, e.budget.plan.Workers, metrics.PhaseMap); err != nil || s.Source.Spans != nil {
+	e.meter.Enter(s.Stage, s.Name, e.round, metrics.PhaseMap, s.files.KnownTotal())
+	if err := e.runTasks(s, admitted, e.budget.plan.Workers, metrics.PhaseMap); err != nil || s.Source.Spans != nil {
 		return err
 	}
-	return e.bad.CheckSomeGood()
+	return bad.CheckSomeGood()
 }
 
-func (e *Executor) runReduce(s *stepRun) error {
-	plan := &e.budget.plan
-	sliceBytes := int64(largestSlice)
-	switch {
-	case s.WholeParts:
-		sliceBytes = 0
-	case len(s.Sinks) > 0 && plan.Workers > 1:
-		// A slice's output should fit in its worker's share of the pages.
-		sliceBytes = max(plan.Pages/int64(plan.Workers), 1<<20)
-	}
-	e.meter.Enter(s.Stage, s.Name, metrics.PhaseMerge, 0)
-	defer e.datasets.free(s.From[0])
-	merge, err := e.datasets.merge(s.From[0], sliceBytes)
+func (e *Executor) runReduce(s *stepRun, admitted admission, keep func(*Dataset) bool) error {
+	e.meter.Enter(s.Stage, s.Name, e.round, metrics.PhaseMerge, 0)
+	merge, reserved, err := e.datasets.merge(s.Step, admitted, keep)
 	if err != nil {
 		return err
 	}
-	e.meter.Enter(s.Stage, s.Name, metrics.PhaseReduce, merge.Bytes())
+	defer reserved.Release()
+	defer merge.Close()
+	e.meter.Enter(s.Stage, s.Name, e.round, metrics.PhaseReduce, merge.Bytes())
 	s.feed = &reduceFeed{merge: merge, budget: e.budget}
-	return e.runTasks(s, merge.Workers(), metrics.PhaseReduce)
+	return e.runTasks(s, admitted, merge.Workers(), metrics.PhaseReduce)
 }
 
-func (e *Executor) runTasks(s *stepRun, workers int, phase metrics.Phase) error {
-	for _, d := range s.Into {
-		sorter, err := e.datasets.open(d)
-		if err != nil {
-			return err
-		}
-		s.sorters = append(s.sorters, sorter)
-	}
-	if err := e.workers.run(workers, s.Stage, phase, s.work); err != nil {
+func (e *Executor) runTasks(s *stepRun, admitted admission, workers int, phase metrics.Phase) (err error) {
+	if s.into, err = e.datasets.openAll(s.Step, admitted); err != nil {
 		return err
+	}
+	if err := e.workers.run(workers, s.Stage, phase, &s.totals, s.work); err != nil {
+		return err
+	}
+	for i, r := range s.into {
+		for idle := workers; idle < e.budget.plan.Workers; idle++ {
+			if err := r.sorter.Writer(idle).Close(); err != nil {
+				return err
+			}
+		}
+		r.tasks += s.tasks + e.budget.plan.Workers
+		r.memory.Guarantee(0)
+		e.datasets.totals[s.Into[i]].Merge(s.totals)
 	}
 	for _, q := range s.parts {
 		if err := q.finish(); err != nil {
@@ -98,90 +100,34 @@ func (e *Executor) runTasks(s *stepRun, workers int, phase metrics.Phase) error 
 	return nil
 }
 
-// stepRun is a step while its tasks run.
-type stepRun struct {
-	*Step
-	env                  *taskEnv
-	sorters              []*sortmerge.Sorter
-	chunk                int
-	firstTask, firstPart int
-
-	mu    sync.Mutex
-	feed  feed
-	parts []*partQueue
-	tasks int
+// record adds a step that ends now to its figures.
+func (e *Executor) record(s *stepRun, start time.Time, before metrics.Progress) {
+	after, peak := e.meter.Progress(), e.budget.pool.TakePeak()
+	e.roundTotals.Merge(s.totals)
+	e.meter.Update(func(stats *metrics.Stats) {
+		if _, known := e.stages[s.Step]; !known {
+			e.stages[s.Step] = len(stats.Stages)
+			stats.Stages = append(stats.Stages, metrics.StageStats{Name: s.title(e.graph.IsLine)})
+		}
+		stage := &stats.Stages[e.stages[s.Step]]
+		stage.Rounds++
+		stage.Wall += time.Since(start)
+		stage.Tasks += int64(s.tasks)
+		stage.Records += s.records.Load()
+		stage.Spills += after.Spills - before.Spills
+		stage.SpilledBytes += after.SpilledBytes - before.SpilledBytes
+		stage.PeakMemory = max(stage.PeakMemory, peak)
+		stage.Merge(s.totals)
+	})
 }
 
-func (s *stepRun) hasPartPerTask() bool { return s.TaskPart != nil && s.parts[0].inDir }
-
-// work runs tasks until there are none left.
-func (s *stepRun) work(w *worker) error {
-	var writers []*sortmerge.Writer
-	var emitters []Emitter
-	for i, d := range s.Into {
-		writers = append(writers, s.sorters[i].Writer(w.index))
-		emitters = append(emitters, d.NewEmitter(s.env.control, writers[i], d.Parts))
+// title tells the two steps of a job apart.
+func (s *Step) title(inLine bool) string {
+	switch {
+	case !inLine:
+		return s.Name
+	case s.From == nil:
+		return strings.TrimSpace(s.Name + " map")
 	}
-	for {
-		t := &Task{env: s.env, worker: w, partition: s.firstPart, writers: writers, emitters: emitters}
-		retire, more, err := s.claim(t)
-		if err != nil {
-			return err
-		}
-		if !more {
-			break
-		}
-		if err := s.feed.run(t, func() error { return s.runTask(t, retire) }); err != nil {
-			return err
-		}
-	}
-	for _, writer := range writers {
-		if err := writer.Close(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// claim gives t the next input, and its turn in each sink. retire has what follows each turn.
-func (s *stepRun) claim(t *Task) (retire []func() error, more bool, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if more, err = s.feed.next(t); !more {
-		return nil, false, err
-	}
-	t.index = s.firstTask + s.tasks
-	s.tasks++
-	part, last := t.partition, t.slice != nil && t.slice.Last
-	if s.hasPartPerTask() {
-		part, last = part+s.TaskPart(t), true
-	}
-	for i, q := range s.parts {
-		turn, closePart := q.next(part, last)
-		t.rows = append(t.rows, q.table.NewRows(turn, t.worker.outputBuffer(i, s.chunk)))
-		retire = append(retire, closePart)
-	}
-	return retire, true, nil
-}
-
-func (s *stepRun) runTask(t *Task, retire []func() error) error {
-	defer t.close()
-	for _, emitter := range t.emitters {
-		emitter.BeginTask(t.index - s.firstTask)
-	}
-	err := s.Run(t)
-	var records int64
-	for _, emitter := range t.emitters {
-		records += emitter.EndTask()
-	}
-	for i, rows := range t.rows {
-		records += rows.Count()
-		if err == nil {
-			err = rows.Finish(retire[i])
-		}
-	}
-	if s.Source != nil {
-		s.env.meter.Update(func(stats *metrics.Stats) { stats.MapOutputRecords += records })
-	}
-	return err
+	return strings.TrimSpace(s.Name + " reduce")
 }

@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"cmp"
+
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
@@ -17,11 +19,13 @@ type taskEnv struct {
 	files       *input.Listing
 	spill       spill.Options
 	spoolMemory int
+	totals      map[*Dataset]*metrics.Totals
 }
 
 // Task is one call of a step's function. It has no exported field, as mr.Task is defined as this type.
 type Task struct {
 	env       *taskEnv
+	step      *stepRun
 	worker    *worker
 	index     int
 	partition int
@@ -46,8 +50,27 @@ func (t *Task) Partition() int { return t.partition }
 // Settings are the job's own.
 func (t *Task) Settings() map[string]string { return t.env.settings }
 
-// Files are the input files of the run.
-func (t *Task) Files() *input.Listing { return t.env.files }
+// Files are those that the step reads, or else the main input of the run.
+func (t *Task) Files() *input.Listing { return cmp.Or(t.step.files, t.env.files) }
+
+// Worker is the number, from 0, of the goroutine that runs the task.
+func (t *Task) Worker() int { return t.worker.index }
+
+// Step is the one that the task belongs to.
+func (t *Task) Step() *Step { return t.step.Step }
+
+// EndStep lets no further task of the step start. Those that have started must still end.
+func (t *Task) EndStep() { t.step.ended.Store(true) }
+
+// Totals are the counters of the finished steps that filled the dataset for which is says so, or nil.
+func (t *Task) Totals(is func(*Dataset) bool) *metrics.Totals {
+	for d, totals := range t.env.totals {
+		if is(d) {
+			return totals
+		}
+	}
+	return nil
+}
 
 // Counters are those of the task's worker.
 func (t *Task) Counters() *metrics.Counters { return &t.worker.counters }

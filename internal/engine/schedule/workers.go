@@ -42,8 +42,8 @@ func newWorkers(size int, ctl *control.Control, meter *metrics.Meter) *workers {
 	return ws
 }
 
-// run calls work on each of the first count workers, and waits for them all.
-func (ws *workers) run(count, stage int, phase metrics.Phase, work func(*worker) error) error {
+// run calls work on each of the first count workers, and waits for them all. Their counters go to totals too.
+func (ws *workers) run(count, stage int, phase metrics.Phase, totals *metrics.Totals, work func(*worker) error) error {
 	var group sync.WaitGroup
 	for _, w := range ws.all[:count] {
 		group.Go(func() {
@@ -52,7 +52,11 @@ func (ws *workers) run(count, stage int, phase metrics.Phase, work func(*worker)
 				if value := recover(); value != nil {
 					ws.control.Fail(control.PanicError(fmt.Sprintf("the %s phase", phase), value))
 				}
-				ws.meter.Update(w.counters.Flush)
+				counted := w.counters.Take()
+				ws.meter.Update(func(s *metrics.Stats) {
+					s.Merge(counted)
+					totals.Merge(counted)
+				})
 			}()
 			ws.control.Fail(work(w))
 		})

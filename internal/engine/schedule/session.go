@@ -1,0 +1,45 @@
+package schedule
+
+import (
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/spill"
+)
+
+// A Session lets a step decide on further steps as it goes, as a query does. Its
+// methods are for one goroutine, and Run is not to be called from within a task.
+type Session struct{ exec *Executor }
+
+// Run runs a step on the workers. The datasets that it reads are freed after it,
+// unless keep is set. Those that it fills last until they are read or freed.
+func (s *Session) Run(step *Step, keep bool) error {
+	err := s.exec.runStep(step, func(*Dataset) bool { return keep })
+	for _, d := range step.From {
+		if !keep {
+			s.Free(d)
+		}
+	}
+	return err
+}
+
+// Free discards the records of a dataset, if it has any.
+func (s *Session) Free(d *Dataset) { s.exec.datasets.free(d) }
+
+// MakeRoom spills datasets until so much of the pool is free, or none is left in memory.
+func (s *Session) MakeRoom(bytes int64) error { return s.exec.datasets.makeRoom(bytes, nil) }
+
+// Pool is the run's memory. What is free in it is outside the Go heap's share, so it must be mapped.
+func (s *Session) Pool() *memory.Pool { return s.exec.budget.pool }
+
+// Plan has the number of workers, and the longest record.
+func (s *Session) Plan() memory.Plan { return s.exec.budget.plan }
+
+// Control is that of the run.
+func (s *Session) Control() *control.Control { return s.exec.control }
+
+// Meter has the run's figures.
+func (s *Session) Meter() *metrics.Meter { return s.exec.meter }
+
+// Spill says where and how temporary files are kept.
+func (s *Session) Spill() spill.Options { return s.exec.cfg.Spill }

@@ -17,10 +17,10 @@ func (l *Layout) SameSyntax(other *Layout) bool {
 // the row's fields with delimiters between them, so that a copy can skip that work.
 func (r *Row) Plain() bool {
 	s := r.source
-	if r.csv == nil || r.csv.Fields != s.Width || s.dialect.Padded || s.dialect.Delimiter != s.Delimiter {
+	if r.csv == nil || r.csv.Fields != s.Width || s.dialect.Padded || s.dialect.Escape != 0 || s.dialect.Delimiter != s.Delimiter {
 		return false
 	}
-	return (!s.dialect.Quoted || bytes.IndexByte(r.raw, '"') < 0) && bytes.IndexByte(r.raw, '\r') < 0
+	return (s.dialect.Quote == 0 || bytes.IndexByte(r.raw, s.dialect.Quote) < 0) && bytes.IndexByte(r.raw, '\r') < 0
 }
 
 // JSON returns column i of a JSON record as it was written, which tells 5 from

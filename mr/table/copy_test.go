@@ -13,7 +13,7 @@ func TestCopying(t *testing.T) {
 	var first func() *table.Layout
 	check(t, []example{
 		{name: "plain CSV", file: "a,b\n1,2\n\"1\",2\n1\n1,2,\n1,2\r\n", columns: "a", adjust: lenient, show: plain, rows: "true/false/false/false/true/"},
-		{name: "quotes are plain in TSV", file: "a\tb\n\"1\t2\n", columns: "a", show: plain, rows: "true/"},
+		{name: "quotes are plain in TSV", flags: flags("--quote=none"), file: "a\tb\n\"1\t2\n", columns: "a", show: plain, rows: "true/"},
 		{name: "padding is not", file: "a, b\n1, 2\n", columns: "a", show: plain, rows: "false/"},
 		{name: "nor is JSON", file: `{"a":1}`, columns: "a", show: plain, rows: "false/"},
 		{

@@ -2,18 +2,22 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mrbatch/mrbatch/internal/format/delimited"
+	"github.com/mrbatch/mrbatch/mr"
 )
 
 const (
-	// headerRows is how many rows may come before the header, itself included.
-	headerRows = 20
+	// firstRows is how many rows show whether there is a header.
+	firstRows = 40
+	// headerRows is how many rows are searched for one that has the columns' names.
+	headerRows = 200
+	// sampledFields bounds the memory for those rows.
+	sampledFields = 4 * maxWidth
 	// maxWidth is the most columns of a table, and so bounds the memory for a row.
 	maxWidth = 1 << 14
 )
@@ -23,6 +27,20 @@ type sampleRow struct {
 	fields     []string
 	line       int
 	start, end int // in the sample, line end included
+}
+
+func newSampleRow(row *delimited.Scanner) sampleRow {
+	fields := make([]string, min(row.Fields, maxWidth))
+	for i := range fields {
+		fields[i] = string(row.Field(i))
+	}
+	return sampleRow{fields: fields}
+}
+
+func (r sampleRow) hasValue() bool { return slices.ContainsFunc(r.fields, isValue) }
+
+func (r sampleRow) holds(names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return findField(r.fields, name) < 0 })
 }
 
 func (r sampleRow) filled() (n int) {
@@ -45,60 +63,46 @@ func (s *source) detectDelimited(head sample) (learner, error) {
 func (l *Layout) isDelimited() bool { return l.Format == CSV || l.Format == TSV }
 
 func (s *source) learnDelimited(head sample) error {
-	if err := s.chooseDialect(head); err != nil {
+	delimiter := s.readSepLine(head)
+	start := s.skip
+	hashLines, err := s.hashLines(sample{head.text[start:], head.cut})
+	if err != nil {
+		return err
+	}
+	s.skip += hashLines
+	if err := s.chooseDialect(head, delimiter); err != nil {
 		return err
 	}
 	rows, err := s.measure(head)
+	if hashLines > 0 {
+		s.skip = start
+		s.passComments(head.text[start:start+hashLines], rows)
+		rows, err = s.measure(head)
+	}
 	if err != nil {
 		return err
 	}
 	header, err := s.findHeader(rows)
-	if err != nil {
+	if err != nil && s.longRowIsCut(head, rows) {
+		return shortHead{err}
+	} else if err != nil {
 		return err
 	}
 	if header >= 0 {
 		s.takeHeader(head, rows, header)
 	}
-	s.reader = csvReader{s.dialect}
+	s.reader = csvReader{s.dialect.Framer()}
 	return s.placeColumns(rows)
 }
 
-func (s *source) chooseDialect(head sample) error {
-	delimiter := s.table.Delimiter
-	// A first line such as "sep=;" tells Excel the delimiter.
-	if line, _, ok := bytes.Cut(head.text, []byte("\n")); ok {
-		if named, ok := bytes.CutPrefix(bytes.TrimSuffix(line, []byte("\r")), []byte("sep=")); ok && len(named) == 1 && named[0] != '"' {
-			delimiter, s.skip = cmp.Or(delimiter, named[0]), len(line)+1
-		}
+// longRowIsCut reports whether the head ends in a row that could be a long header
+// below its titles.
+func (s *source) longRowIsCut(head sample, rows []sampleRow) bool {
+	if !head.cut || len(rows) == 0 {
+		return false
 	}
-	text := head.text[s.skip:]
-	if s.table.Format == TSV {
-		delimiter = '\t'
-	}
-	if delimiter == 0 {
-		best, err := s.likelyDelimiters(sample{text, head.cut})
-		if err != nil {
-			return err
-		}
-		switch len(best) {
-		case 0:
-			delimiter = delimited.NoDelimiter
-		case 1:
-			delimiter = best[0]
-		default:
-			return fmt.Errorf("its fields could be separated by %q or by %q; choose with --delimiter", best[0], best[1])
-		}
-	}
-	s.Format, s.Delimiter, s.dialect = CSV, delimiter, delimited.Dialect{Delimiter: delimiter, Quoted: true}
-	switch {
-	case delimiter == '\t' && s.table.Format != CSV:
-		s.Format, s.dialect.Quoted = TSV, false
-	case delimiter == delimited.NoDelimiter:
-		s.Delimiter = ','
-	case delimiter != ' ':
-		s.dialect.Padded = delimited.IsPadded(text, delimiter)
-	}
-	return nil
+	end := rows[len(rows)-1].end
+	return len(rows) < firstRows && len(head.text)-end > end && len(rows[0].fields) < firstRows
 }
 
 // eachSampleRow visits the whole rows of the sample from skip on, and returns
@@ -121,21 +125,22 @@ func (s *source) eachSampleRow(head sample, visit func(row *delimited.Scanner)) 
 // tie, and returns the first rows.
 func (s *source) measure(head sample) (rows []sampleRow, err error) {
 	type tally struct{ width, rows int }
-	var widths []tally // fewer than 400, as they all fit in the sample
+	var widths []tally // few, as they all fit in the sample
+	names, fields, found := s.requiredNames(), 0, false
+	s.unbounded = false
 	cutRow := s.eachSampleRow(head, func(row *delimited.Scanner) {
 		if i := slices.IndexFunc(widths, func(t tally) bool { return t.width == row.Fields }); i >= 0 {
 			widths[i].rows++
 		} else {
 			widths = append(widths, tally{row.Fields, 1})
 		}
-		if len(rows) == 2*headerRows {
+		if len(rows) == headerRows || fields > sampledFields || len(rows) >= firstRows && found {
 			return
 		}
-		start := cap(head.text) - cap(row.Record)
-		sampled := sampleRow{line: 1 + bytes.Count(head.text[:start], []byte("\n")), start: start, end: len(head.text) - len(row.Rest())}
-		for i := range min(row.Fields, maxWidth) {
-			sampled.fields = append(sampled.fields, string(row.Field(i)))
-		}
+		sampled := newSampleRow(row)
+		sampled.start, sampled.end = cap(head.text)-cap(row.Record), len(head.text)-len(row.Rest())
+		sampled.line = s.above.told + 1 + bytes.Count(head.text[:sampled.start], []byte("\n"))
+		fields, found = fields+len(sampled.fields), found || sampled.holds(names)
 		if row.Fault == delimited.Unclosed && len(rows) == 0 {
 			err = fmt.Errorf("a quote opens on line %d and never closes", sampled.line+bytes.Count(row.Record[:row.Quote], []byte("\n")))
 		}
@@ -152,8 +157,10 @@ func (s *source) measure(head sample) (rows []sampleRow, err error) {
 	switch {
 	case s.Width > maxWidth:
 		return nil, fmt.Errorf("it has %d columns, and at most %d can be read", s.Width, maxWidth)
-	case cutRow != nil && len(rows) == 0 && (s.table.Header == WithHeader || s.table.Header == 0 && len(s.requiredNames()) > 0):
-		return nil, errors.New("its header is longer than 64 KiB, or a quote in line 1 never closes")
+	case cutRow != nil && len(rows) == 0 && s.seeksHeader():
+		return nil, shortHead{errors.New("its first row is too long, or a quote in it never closes")}
+	case cutRow != nil && len(rows) == 1 && s.table.Header == LikelyHeader && len(head.text) < 2*rows[0].end+mr.HeadSize && rows[0].end > mr.HeadSize/2:
+		return nil, shortHead{errors.New("its first rows are too long")}
 	}
 	return rows, err
 }

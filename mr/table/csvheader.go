@@ -28,6 +28,21 @@ func (s *source) requiredNames() []string {
 	return slices.DeleteFunc(s.names(), func(name string) bool { return slices.Contains(s.table.Usual, name) })
 }
 
+// seeksHeader reports whether the options or the columns call for a header.
+func (s *source) seeksHeader() bool {
+	rule := s.table.Header
+	return rule == WithHeader || rule == LikelyHeader || rule == 0 && len(s.requiredNames()) > 0
+}
+
+// findField is findName, but also finds the first name behind a #, as in #CHROM.
+func findField(fields []string, name string) int {
+	i := findName(fields, name)
+	if i < 0 && len(fields) > 0 && strings.HasPrefix(fields[0], "#") && sameName(strings.TrimLeft(fields[0], "#"), name) {
+		return 0
+	}
+	return i
+}
+
 // findHeader returns which of the first rows is the header, or -1.
 func (s *source) findHeader(rows []sampleRow) (int, error) {
 	required := s.requiredNames()
@@ -51,7 +66,10 @@ func (s *source) findHeader(rows []sampleRow) (int, error) {
 	case s.table.Header == WithHeader:
 		return likely, nil
 	case !s.looksLikeHeader(rows[likely:]):
-	case len(s.table.Usual) > 0:
+		if s.table.Header == LikelyHeader && len(rows) > 1 && !rows[likely].hasValue() {
+			s.notef("line %d is counted as a row; if it is a header, give --header, and otherwise --no-header", rows[likely].line)
+		}
+	case len(s.table.Usual) > 0 || s.table.Header == LikelyHeader:
 		return likely, nil
 	default:
 		s.notef("line %d looks like a header, but is read as data; choose with --header or --no-header", rows[likely].line)
@@ -61,33 +79,61 @@ func (s *source) findHeader(rows []sampleRow) (int, error) {
 
 // rowHolding returns the first row that holds every name, under nothing but titles.
 func (s *source) rowHolding(rows []sampleRow, names []string) (int, error) {
-	rows = rows[:min(len(rows), headerRows)]
-	holds := func(row sampleRow) bool {
-		return !slices.ContainsFunc(names, func(name string) bool { return findName(row.fields, name) < 0 })
-	}
+	holds := func(row sampleRow) bool { return row.holds(names) }
 	header := slices.IndexFunc(rows, holds)
 	if header < 0 {
 		return 0, s.missingName(rows, names)
 	}
 	// A title may happen to be a column's name.
-	if title := rows[header]; title.filled() == 1 {
+	if title := rows[header]; title.filled() == 1 || title.isLabelled() {
 		if i := slices.IndexFunc(rows[header+1:], holds); i >= 0 && s.belowTitles(rows) == header+1+i {
 			header += 1 + i
 		}
 	}
-	for _, above := range rows[:header] {
-		if above.filled() >= rows[header].filled() {
-			return 0, fmt.Errorf("%w (line %d has that name, but line %d is too wide to be a title above a header)",
-				s.missingName(rows[:header], names), rows[header].line, above.line)
-		}
+	if wide := s.tooWideForTitle(rows, header); wide >= 0 {
+		return 0, fmt.Errorf("%w (line %d has that name, but line %d is too wide to be a title above a header; --skip %d passes over it)",
+			s.missingName(rows[:header], names), rows[header].line, rows[wide].line, rows[header].line-1)
 	}
 	return header, nil
+}
+
+// isLabelled reports whether the row opens as a remark does: "Account:" or "#".
+func (r sampleRow) isLabelled() bool {
+	return strings.HasSuffix(strings.TrimSpace(r.fields[0]), ":") || surelyComment([]byte(r.fields[0]))
+}
+
+// tooWideForTitle returns a row above a would-be header that shows it to be a row
+// of data which happens to hold a name, or -1.
+func (s *source) tooWideForTitle(rows []sampleRow, header int) int {
+	const mostAlike = 5
+	names := rows[header]
+	first, alike := -1, 0
+	for i, above := range rows[:header] {
+		if above.filled() < names.filled() || above.isLabelled() {
+			continue
+		}
+		if first < 0 {
+			first = i
+		}
+		if len(above.fields) == len(names.fields) {
+			alike++
+		}
+	}
+	if first < 0 || names.hasValue() || header+1 == len(rows) || len(rows[header+1].fields) != len(names.fields) {
+		return first
+	}
+	// A blank line, or a row of bare delimiters, sets a report's heading apart.
+	apart := rows[header-1].end < names.start && (header < 2 || rows[header-2].end == rows[header-1].start)
+	if alike == 0 || apart || alike <= mostAlike && s.looksLikeHeader(rows[header:]) {
+		return -1
+	}
+	return first
 }
 
 // missingName complains of the row that is most likely meant as the header.
 func (s *source) missingName(rows []sampleRow, names []string) error {
 	lacking := func(row sampleRow) []string {
-		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return findName(row.fields, name) >= 0 })
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return findField(row.fields, name) >= 0 })
 	}
 	best := rows[s.belowTitles(rows)]
 	for _, row := range rows {
@@ -105,9 +151,10 @@ func (s *source) missingName(rows []sampleRow, names []string) error {
 // belowTitles returns the first row that is as wide as the table, if it could be
 // a header, and otherwise 0.
 func (s *source) belowTitles(rows []sampleRow) int {
-	for i, row := range rows[:min(len(rows), headerRows)] {
+	for i, row := range rows {
 		// A spreadsheet pads a title with delimiters.
-		if len(row.fields) < s.Width || row.filled() == 1 && s.Width > 1 {
+		narrow := len(row.fields) < s.Width || row.filled() == 1 && s.Width > 1
+		if narrow || row.isLabelled() && row.hasValue() || row.filled() > s.Width {
 			continue
 		}
 		if !slices.ContainsFunc(row.fields, isValue) {
@@ -159,7 +206,7 @@ func isValue(field string) bool {
 func (s *source) takeHeader(head sample, rows []sampleRow, header int) {
 	row := rows[header]
 	s.Header, s.skip = bytes.Clone(head.text[row.start:row.end]), row.end
-	s.Names, s.Width = row.fields, len(row.fields)
+	s.Names, s.Width, s.above.titles = row.fields, len(row.fields), header
 	if title := quote(string(bytes.TrimRight(head.text[rows[0].start:rows[0].end], "\r\n"))); header == 1 {
 		s.notef("skipped the title row above the header on line %d: %s", row.line, title)
 	} else if header > 1 {

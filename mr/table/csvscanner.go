@@ -7,43 +7,40 @@ import (
 	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/format/delimited"
-	"github.com/mrbatch/mrbatch/mr"
 )
 
 // A csvReader reads CSV and TSV.
-type csvReader struct{ dialect delimited.Dialect }
+type csvReader struct{ delimited.Framer }
 
-func (c csvReader) States() int {
-	if c.dialect.Quoted {
-		return delimited.States
-	}
-	return 1
-}
-
-func (c csvReader) Scan(state int, data []byte) (next, first, last int) {
-	if c.dialect.Quoted {
-		return c.dialect.Scan(state, data)
-	}
-	return mr.Lines.Scan(state, data)
-}
-
-func (c csvReader) newScanner(r *Row) scanner {
-	width := r.source.Width
-	if r.source.unbounded {
+func (csvReader) newScanner(r *Row) scanner {
+	s := r.source
+	width := s.Width
+	if s.unbounded {
 		width = maxWidth
 	}
-	r.csv = delimited.NewScanner(c.dialect, width)
-	return &csvScanner{row: r, csv: r.csv, header: bytes.TrimRight(r.source.Header, "\r\n")}
+	r.csv = delimited.NewScanner(s.dialect, width)
+	c := &csvScanner{row: r, csv: r.csv, header: bytes.TrimRight(s.Header, "\r\n")}
+	c.seeksQuotes = s.Format == TSV && !s.table.syntax.hasQuote
+	c.seeksComments = !s.table.syntax.hasComment
+	for first := range byte(' ' + 1) {
+		c.odd[first] = true
+	}
+	c.odd[s.Delimiter], c.odd['#'], c.odd[byteOrderMark[0]] = true, true, true
+	return c
 }
 
 type csvScanner struct {
 	row   *Row
 	csv   *delimited.Scanner
 	chunk []byte
+	odd   [256]bool // the first bytes of rows that need a second look
 
 	// What is left to warn of, and the last reason, which saves making it again.
 	header         []byte
 	warnedOfEmpty  bool
+	joined         bool
+	seeksQuotes    bool
+	seeksComments  bool
 	oddWidth       int
 	oddWidthReason string
 }
@@ -51,6 +48,10 @@ type csvScanner struct {
 func (c *csvScanner) reset(chunk []byte) {
 	c.chunk = chunk
 	c.csv.Reset(chunk)
+	if c.seeksQuotes && hasQuotedField(chunk) {
+		c.seeksQuotes = false
+		c.row.warn(`quotes in TSV are read as text; if they enclose fields, give --quote '"', and otherwise --quote none`)
+	}
 }
 
 func (c *csvScanner) next() bool {
@@ -90,13 +91,19 @@ func (c *csvScanner) plain() bool {
 	r := c.row
 	raw := r.raw
 	return c.csv.Fault == delimited.Sound && c.csv.Fields > r.lastPosition && len(raw) > 0 &&
-		raw[0] > ' ' && raw[0] != r.source.Delimiter && (len(raw) != len(c.header) || raw[0] != c.header[0])
+		!c.odd[raw[0]] && (len(raw) != len(c.header) || raw[0] != c.header[0])
 }
 
 // check reports whether any other row is good, and rejects it if it is bad.
 func (c *csvScanner) check() bool {
 	r := c.row
 	s, row := r.source, c.csv
+	if bytes.HasPrefix(r.raw, []byte(byteOrderMark)) {
+		// Another file was joined on here.
+		row.Reset(c.chunk[cap(c.chunk)-cap(r.raw)+len(byteOrderMark):])
+		c.joined = true
+		return false
+	}
 	if row.Empty() && (row.Fields == 1 || !s.table.Lenient) {
 		if row.Fields > 1 && !c.warnedOfEmpty {
 			c.warnedOfEmpty = true
@@ -104,22 +111,26 @@ func (c *csvScanner) check() bool {
 		}
 		return false
 	}
-	if len(c.header) > 0 && s.Width > 1 && bytes.Equal(r.raw, c.header) {
+	if len(c.header) > 0 && (s.Width > 1 || c.joined) && bytes.Equal(r.raw, c.header) {
 		c.header = nil
 		r.warn("a later row repeats the header, and is read as data")
+	}
+	if c.seeksComments && surelyComment(r.raw) {
+		c.seeksComments = false
+		r.warn("a line that opens with # is read as a row; if it is a comment, give --comment '#'")
 	}
 	switch {
 	case row.Fault == delimited.Unclosed && bytes.IndexByte(bytes.TrimSpace(r.raw[row.Quote:]), '\n') >= 0:
 		// It has swallowed the rest of the file, which is more than one bad record.
-		r.fail(r.raw[row.Quote:], errors.New("a quote opens a field here and never closes"))
+		r.fail(r.raw[row.Quote:], errors.New("a quote opens a field here and never closes"+c.advice()))
 	case row.Fault == delimited.Unclosed:
-		r.Reject("a quote opens a field" + c.whereQuoteIs() + " and never closes")
+		r.Reject("a quote opens a field" + c.whereQuoteIs() + " and never closes" + c.advice())
 	case row.Fault == delimited.AfterQuote:
 		reason := "a quote opens a field" + c.whereQuoteIs() + ", but text follows the quote that closes it"
 		if breaks := bytes.Count(r.raw, []byte("\n")); breaks > 0 {
 			reason += fmt.Sprintf(" (the row takes in %d lines)", breaks+1)
 		}
-		r.Reject(reason)
+		r.Reject(reason + c.advice())
 	case row.Fault == delimited.TooWide:
 		c.rejectWidth("too many")
 	case row.Fields <= r.lastPosition && !s.table.Lenient:
@@ -144,7 +155,7 @@ func (c *csvScanner) rejectWidth(fault string) {
 		c.oddWidth = c.csv.Fields
 		c.oddWidthReason = fmt.Sprintf("%s fields: %d, where the table has %d", fault, c.oddWidth, c.row.source.Width)
 	}
-	c.row.Reject(c.oddWidthReason)
+	c.row.Reject(c.oddWidthReason + c.advice())
 }
 
 // noteTotal warns of a spreadsheet's last row, which would count everything
@@ -158,5 +169,38 @@ func (c *csvScanner) noteTotal(chunk []byte) {
 	label, _, cut := bytes.Cut(chunk[bytes.LastIndexByte(chunk, '\n')+1:], []byte{r.source.Delimiter})
 	if label = bytes.Trim(label, `": `); cut && slices.Contains([]string{"Total", "TOTAL", "Totals", "Grand Total", "Grand total"}, string(label)) {
 		r.warn("a row labelled " + string(label) + " is read as data; --where can leave it out")
+	}
+}
+
+// advice ends the reason for a bad row with the flag that may read it.
+func (c *csvScanner) advice() string {
+	s, raw := c.row.source, c.row.raw
+	escapes := bytes.Contains(raw, []byte{'\\', s.dialect.Quote}) || bytes.Contains(raw, []byte{'\\', s.Delimiter}) || bytes.HasSuffix(raw, []byte(`\`))
+	if escapes && !s.table.syntax.hasEscape {
+		return `; if a backslash escapes the next character, give --escape '\'`
+	}
+	if s.Format == TSV && !s.table.syntax.hasQuote && bytes.IndexByte(raw, '"') >= 0 {
+		return `; if quotes enclose fields, give --quote '"'`
+	}
+	return ""
+}
+
+// hasQuotedField reports whether a field of TSV opens with a quote, and either ends with
+// one or has no other, as when it runs on into the next field or line.
+func hasQuotedField(text []byte) bool {
+	for {
+		at := bytes.IndexByte(text, '"')
+		if at < 0 {
+			return false
+		}
+		opens := at == 0 || text[at-1] == '\t' || text[at-1] == '\n'
+		field := text[at+1:]
+		text = nil
+		if end := slices.IndexFunc(field, func(c byte) bool { return c == '\t' || c == '\n' }); end >= 0 {
+			field, text = field[:end], field[end:]
+		}
+		if opens && (bytes.HasSuffix(bytes.TrimRight(field, "\r"), []byte(`"`)) || bytes.Count(field, []byte(`"`))%2 == 0) {
+			return true
+		}
 	}
 }

@@ -19,7 +19,7 @@ func usual(t *table.Table)          { t.Usual = []string{"user", "item", "time"}
 func TestDelimiters(t *testing.T) {
 	check(t, []example{
 		{name: "comma", file: "a,b\n1,2\n3,4", columns: "b,a", rows: "2|1/4|3/"},
-		{name: "tab has no quoting", file: "a\tb\n\"x\t\"y\"\r\n", columns: "a,b", rows: `"x|"y"/`},
+		{name: "tab has no quoting", file: "a\tb\n\"x\t\"y\"\r\n", columns: "a,b", rows: `"x|"y"/`, warning: "give --quote"},
 		{name: "bar", file: "a|b\n1,5|2\n", columns: "a", rows: "1,5/"},
 		{name: "semicolon", file: "a;b\r\nx;1,5\r\ny;2,5\r\n", columns: "b", rows: "1,5/2,5/"},
 		{name: "tab wins a tie", file: "a,b\tc\nd,e\tf\n", columns: "1", rows: "a,b/d,e/"},
@@ -33,7 +33,6 @@ func TestDelimiters(t *testing.T) {
 		{name: "sep line", file: "sep=;\r\na;b,c\r\n1;2,3\r\n", columns: "a", rows: "1/"},
 		{name: "typed with spaces", file: "a, b\nx, \"y, z\"\nv, w\nt,\"u\"\n", columns: "b", rows: "y, z/w/u/"},
 		{name: "a space is data otherwise", file: "a,b\nx, y\n", columns: "b", rows: " y/"},
-		{name: "lone CR", file: "a,b\r1,2\r", columns: "a", err: "lone CR"},
 		{name: "doubled CR", file: "a,b\r\r\n1,2\r\r\n", columns: "b", rows: "2/"},
 		{name: "blank file", file: " \n\r\n", columns: "a"},
 		{name: "empty file", columns: "a"},
@@ -48,7 +47,6 @@ func TestQuotes(t *testing.T) {
 		{name: "doubled", file: "a,b\r\n\"\"\"\",\"x\"\"y\r\nz\"\r\n", columns: "a,b", rows: "\"|x\"y\r\nz/"},
 		{name: "long field", file: "a,b\n\"" + long + "\",1\n", columns: "a,b", rows: long + "|1/"},
 		{name: "long first row", file: "k,\"" + long + "\",1\nl,m,2\n", columns: "3", rows: "1/2/"},
-		{name: "long header", file: "k,\"" + long + "\"\n", columns: "k", err: "header is longer than 64 KiB"},
 		{name: "never closes", file: "a,b\n1,2\n\"3\n\",\"4\n5,6\n", columns: "a", err: "file1:4: a quote opens a field here and never closes"},
 		{name: "never closes in the header", file: "a,\"b\n1,2\n", columns: "a", err: "a quote opens on line 1"},
 		{name: "cut off", file: "a,b\n1,2\n3,\"4", columns: "a", rows: "1/", bad: "3: a quote opens a field and never closes"},
@@ -72,7 +70,6 @@ func TestHeaders(t *testing.T) {
 		{name: "a value is no name", file: "shop,qty\nnorth,2\n", columns: "north", err: `no column "north"; the columns are shop, qty`},
 		{name: "unknown", file: "Title\nshop,price\nn,2\n", columns: "shop,pirce", err: `no column "pirce" (did you mean "price"?); the columns are shop, price`},
 		{name: "no header to name", file: "n,2\n", columns: "shop", err: "give positions"},
-		{name: "too far down", file: strings.Repeat("title\n", 20) + "a,b\n1,2\n", columns: "a", err: `no column "a"`},
 		{name: "position too high", file: "a,b\n", columns: "3", err: "no column 3: its rows have 2 fields"},
 		{name: "position 0", file: "a,b\n", columns: "0", err: "numbered from 1"},
 		{name: "looks like one", file: "shop,qty\nn,2\n", columns: "1", rows: "shop/n/", warning: "line 1 looks like a header"},

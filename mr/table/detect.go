@@ -2,7 +2,6 @@ package table
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 	"sync"
 
@@ -15,7 +14,7 @@ type sample struct {
 	cut  bool // the file may go on
 }
 
-func newSample(head []byte) sample { return sample{head, len(head) >= mr.HeadSize} }
+func newSample(head []byte) sample { return sample{head, len(head) > 0 && len(head)%mr.HeadSize == 0} }
 
 // lines returns the sample without a last line that is cut short, unless there
 // is no other.
@@ -24,25 +23,6 @@ func (h sample) lines() []byte {
 		return h.text[:end+1]
 	}
 	return h.text
-}
-
-func endsLinesInCR(text []byte) bool {
-	if bytes.IndexByte(text, '\r') < 0 {
-		return false
-	}
-	loneCRs, lineFeeds, quoted := 0, 0, false
-	for i, c := range text {
-		switch {
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '\n':
-			lineFeeds++
-		case c == '\r' && i+1 < len(text) && text[i+1] != '\n' && text[i+1] != '\r':
-			loneCRs++
-		}
-	}
-	return loneCRs > 0 && loneCRs >= lineFeeds
 }
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -83,13 +63,34 @@ var detectors = []detector{
 // detects reports whether the options leave each file's format open.
 func (o *Options) detects() bool { return o.Format == 0 && o.Delimiter == 0 }
 
-// learn works out the file's format, where its columns are, and how it writes values.
+// learn works out which of the file's lines hold its table, and then all else.
 func (s *source) learn(head sample) error {
+	written, loneCR := head.text, endsLinesInCR(head.text)
+	if loneCR {
+		head.text = appendWithLF(nil, head.text)
+	}
+	start, err := s.passLinesAbove(head)
+	if err != nil {
+		return err
+	}
+	if err := s.learnTable(sample{head.text[start:], head.cut}); err != nil {
+		return err
+	}
+	s.skip += start
+	if comment := s.table.syntax.comment; comment != "" && !s.isDelimited() {
+		s.reader = commentReader{s.reader, []byte(comment)}
+	}
+	if loneCR {
+		s.reader = crReader{s.reader}
+		copy(s.Header, written[s.skip-len(s.Header):])
+	}
+	return nil
+}
+
+// learnTable works out the format, where the columns are, and how values are written.
+func (s *source) learnTable(head sample) error {
 	if head.blank() && !head.cut {
 		return nil
-	}
-	if endsLinesInCR(head.text) {
-		return errors.New(`its lines end in a lone CR, as on old Macs; convert it with: tr '\r' '\n'`)
 	}
 	s.preferWholeNames(head)
 	for _, c := range s.columns {
@@ -114,3 +115,8 @@ func (s *source) detect(head sample) (learn learner, err error) {
 	}
 	return learn, err
 }
+
+// A shortHead is an error that a longer head may put right.
+type shortHead struct{ error }
+
+func (shortHead) Is(target error) bool { return target == mr.ErrShortHead }

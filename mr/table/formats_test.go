@@ -31,10 +31,7 @@ func TestJSON(t *testing.T) {
 		{name: "unknown name", file: `{"level":1,"user":{"id":2}}`, columns: "lvel", err: `(did you mean "level"?); the columns are level, user, user.id`},
 		{name: "known from another file", file: `{"a":1}`, second: `{"b":2}`, columns: "a", rows: "1//"},
 		{name: "long first line", file: `{"a":"` + strings.Repeat("x,", 50000) + `","b":2}`, columns: "b", rows: "2/"},
-		{name: "array", file: `[{"a":1},{"a":2}]`, columns: "a", err: "one JSON array"},
 		{name: "array of rows", file: `[[1,2],[3,4]]`, columns: "1", err: "JSON arrays"},
-		{name: "indented array", file: "[\r\n  {\r\n    \"a\": 1\r\n  }\r\n]", columns: "a", err: "one JSON array"},
-		{name: "indented objects", file: "{\n  \"a\": 1\n}\n", columns: "a", err: "run over several lines"},
 		{name: "JSON in a CSV", file: "id,doc\n1,\"{\"\"a\"\":1}\"\n", columns: "doc", rows: `{"a":1}/`},
 		{name: "JSON opens a TSV", file: "{\"a\":1}\t5\n{\"a\":2}\t6\n", columns: "2", rows: "5/6/"},
 		{name: "beside a CSV", file: `{"a":1}`, second: "b,a\n2,3\n", columns: "a", rows: "1/3/"},
@@ -64,7 +61,6 @@ func TestLogs(t *testing.T) {
 		{name: "run together at a name", file: request + "\n" + common + "proxy" + request[9:], columns: "status", rows: "200/200/", bad: "2: two lines have run together"},
 		{name: "a format without bytes", file: strings.TrimSuffix(common, "120") + `"-" "an agent with a rather long name"`, columns: "status", rows: "200/"},
 		{name: "a log in a TSV", file: "7\t" + request + "\n", columns: "1", rows: "7/"},
-		{name: "lone CR", file: request + "\r" + request + "\r", columns: "status", err: "lone CR"},
 		{name: "fields", file: request, show: allFields, rows: `["" "192.0.2.7" "" "2024-03-04T22:15:07Z" "GET" "/a?b" "/a" "HTTP/1.1" "200" "120" "" "Slate, 8"] true/`},
 	})
 }

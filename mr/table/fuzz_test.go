@@ -15,6 +15,7 @@ import (
 var pieces = []string{
 	"\n", "\n", "\n", "\r\n", "\r", ",", ",", ";", "\t", `"`, " ", "\x00", "a", "b", "1", "1,5", "1.234", "time", "user", "sep=;", "Total",
 	"a,b\n", "a;b\n", "2024-03-01", `{"a":1,"b":{"c":"x"}}`, "[", request,
+	"#", "# ", "\\", "]", "{\n\"a\":", "}", "a:",
 }
 
 // chosenTable makes one of many tables from the bits of choice.
@@ -23,7 +24,7 @@ func chosenTable(choice uint8) *table.Table {
 	if choice&8 != 0 {
 		usual(tab)
 	}
-	tab.Header = table.HeaderRule(choice >> 4 % 4 % 3)
+	tab.Header = table.HeaderRule(choice >> 4 % 4)
 	tab.Format = []table.Format{0, 0, table.CSV, table.TSV}[choice>>6]
 	return tab
 }

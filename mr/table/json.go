@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	jsonArray    = lazyPattern(`^\s*\[\s*(\{\s*["}]|\]\s*$|\n)`)
+	jsonArray    = lazyPattern(`^\s*\[\s*(\{\s*["}]|\]\s*$|(null\s*,\s*)+\{)`)
+	jsonBrackets = lazyPattern(`^\[[ \t\r]*\n`)
 	jsonIndented = lazyPattern(`^\s*\{[ \t\r]*\n\s*"`)
 	jsonOpening  = lazyPattern(`^\{\s*"([^"\\]|\\.)*"\s*:`)
 )
@@ -26,12 +27,10 @@ func (s *source) detectJSON(head sample) (learner, error) {
 	if len(content) > 0 && (content[0] == '[' || content[0] == '{') {
 		firstLine, _, _ := bytes.Cut(content, []byte("\n"))
 		switch {
-		case jsonArray().Match(content):
-			return nil, errors.New("it holds one JSON array, not one object a line; convert it with: jq -c '.[]'")
-		case !told && content[0] == '[' && (json.Valid(content) || json.Valid(firstLine) || head.cut && len(firstLine) == len(content)):
-			return nil, errors.New("it holds JSON arrays, not one object a line; if that is text, give --input-format csv")
-		case jsonIndented().Match(content):
-			return nil, errors.New("its JSON objects run over several lines, not one each; convert it with: jq -c '.'")
+		case jsonArray().Match(content), jsonIndented().Match(content), content[0] == '{' && ignoresLines(head):
+			return s.learnJSONObjects, nil
+		case !told && content[0] == '[' && (json.Valid(content) || json.Valid(firstLine) || head.cut && len(firstLine) == len(content) || jsonBrackets().Match(content)):
+			return nil, errors.New("it holds JSON arrays of something other than objects; if that is text, give --input-format csv")
 		case jsonOpening().Match(firstLine) && !bytes.Contains(firstLine, []byte("}\t")):
 			return s.learnJSON, nil
 		}
@@ -83,7 +82,7 @@ func (s *source) learnJSON(head sample) error {
 		case head.cut:
 			s.notef("its first 64 KiB have %s; it is blank where it is missing", unknownColumn(path, known))
 		default:
-			return errors.New(unknownColumn(path, known))
+			return errors.New(unknownColumn(path, known) + adviseOnArray(head, path))
 		}
 		s.paths = append(s.paths, path)
 		s.Positions = append(s.Positions, slices.Index(s.Names, path))

@@ -32,11 +32,16 @@ type Layout struct {
 
 // Find returns where a name is among Names, matching exactly or else ignoring
 // case and outer spaces, or -1.
-func (l *Layout) Find(name string) int { return findName(l.Names, name) }
+func (l *Layout) Find(name string) int { return findField(l.Names, name) }
 
 // AppendField appends text as one field of a CSV or TSV file like this one,
 // quoted only where needed. TSV cannot hold a tab or a line break: they become
 // \t, \n and \r, and exact is false.
 func (l *Layout) AppendField(dst, text []byte) (out []byte, exact bool) {
-	return delimited.Dialect{Delimiter: cmp.Or(l.Delimiter, '\t'), Quoted: l.Format == CSV}.AppendField(dst, text)
+	d := l.dialect
+	d.Delimiter = cmp.Or(l.Delimiter, '\t')
+	if l.Format == CSV && l.dialect.Delimiter == 0 { // a Layout that no file has made
+		d.Quote = '"'
+	}
+	return d.AppendField(dst, text)
 }

@@ -26,8 +26,10 @@ type Row struct {
 	json           *jsonl.Scanner
 	parsedTime     *clock.Instant // the time in the column at parsedPosition
 	parsedPosition int
+	written        func(record []byte) []byte // finds a record in the chunk, if raw is from a copy
 
 	rowValues
+	checksUTF8   bool // the chunk is not UTF-8, and no warning has said so
 	lastPosition int
 	failed       bool
 	scratch      []byte // emptied for each row
@@ -43,18 +45,19 @@ func (r *Row) Reject(reason string) {
 		return
 	}
 	if r.in != nil {
-		r.in.Reject(r.raw, reason)
+		r.in.Reject(r.written(r.raw), reason)
 	}
 }
 
 // Flag reports the row like a bad record, though the job still uses it.
 func (r *Row) Flag(reason string) {
 	if r.in != nil {
-		r.in.Flag(r.raw, reason)
+		r.in.Flag(r.written(r.raw), reason)
 	}
 }
 
-// Raw returns the row as it was written, without its line end.
+// Raw returns the row as it was written, without its line end. A JSON object that
+// runs over several lines is given as one.
 func (r *Row) Raw() []byte { return r.raw }
 
 // Layout returns the layout of the row's file.
@@ -69,6 +72,6 @@ func (r *Row) warn(message string) {
 func (r *Row) fail(place []byte, err error) {
 	r.failed = true
 	if r.in != nil {
-		_ = r.in.Fail(place, err) // the engine keeps the error, whatever Map returns
+		_ = r.in.Fail(r.written(place), err) // the engine keeps the error, whatever Map returns
 	}
 }

@@ -8,6 +8,10 @@ import (
 	"github.com/mrbatch/mrbatch/mr"
 )
 
+// roomPerColumn is about what a task holds for each column of a row that it copies.
+// Tasks on a very wide table wait their turn, as those with very long records do.
+const roomPerColumn = 32
+
 // Rows returns the rows of a map task whose file was framed by [Table.Frame].
 // It skips blank lines, reports bad records, and leaves out the rows that fail a
 // condition. It yields the same Row each time, with new contents.
@@ -28,9 +32,14 @@ func Rows(in *mr.Input) iter.Seq[*Row] {
 		}
 		for chunk := range in.Chunks() {
 			more := true
+			if in.AwaitRoom(s.Width*roomPerColumn) != nil {
+				return
+			}
+			r.checksUTF8 = s.Format != Log && !seemsUTF8(chunk)
 			r.scanner.reset(chunk)
+			screens := r.filters || r.checksUTF8
 			for more && r.next() {
-				more = (r.filters && !r.passes()) || yield(r)
+				more = screens && !r.screen() || yield(r)
 			}
 			in.CountRecords(r.records)
 			r.records = 0
@@ -65,6 +74,7 @@ func (s *source) newRow(in *mr.Input) *Row {
 	if len(s.Positions) > 0 {
 		r.lastPosition = slices.Max(s.Positions)
 	}
+	r.written = func(record []byte) []byte { return record }
 	r.startValues()
 	r.scanner = s.reader.newScanner(r)
 	return r
@@ -73,4 +83,15 @@ func (s *source) newRow(in *mr.Input) *Row {
 func (r *Row) next() bool {
 	r.scratch = r.scratch[:0]
 	return r.scanner.next()
+}
+
+// screen reports whether the row passes the conditions, and looks at its encoding if so.
+func (r *Row) screen() bool {
+	if r.filters && !r.passes() {
+		return false
+	}
+	if r.checksUTF8 {
+		r.checkUTF8()
+	}
+	return true
 }

@@ -42,8 +42,8 @@ type Format uint8
 // The formats. The zero Format means that each file's is detected.
 const (
 	CSV    Format = iota + 1 // RFC 4180, with any delimiter
-	TSV                      // tabs, with no quoting or escapes
-	JSONL                    // one JSON object a line
+	TSV                      // tabs, with no quoting
+	JSONL                    // JSON objects: one a line, indented, or in an array
 	Log                      // a web server's Common or Combined format
 	Fields                   // words between blanks, as awk cuts them
 )
@@ -55,6 +55,9 @@ type HeaderRule uint8
 const (
 	WithHeader HeaderRule = iota + 1
 	NoHeader
+	// LikelyHeader is the zero rule, except that a first row of words above numbers
+	// or times is a header even if no column is given by name.
+	LikelyHeader
 )
 
 // Options are what a job's user may choose, through [Options.Flags]. The zero
@@ -67,6 +70,7 @@ type Options struct {
 	Zone      *time.Location // for printing and cutting times, and for those that name none; nil is UTC
 	Where     []Condition    // rows that fail any of these are left out
 
+	syntax syntaxSettings
 	log    logSettings
 	values valueSettings
 }
@@ -138,14 +142,18 @@ func (t *Table) Frame(file mr.File, head []byte) (mr.Framing, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
-	s := &source{table: t, columns: t.columns(), reader: blankReader{mr.Lines}}
+	s := t.newSource(file, t.columns())
 	if err := s.learn(newSample(head)); err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name, err)
+		return nil, fmt.Errorf("%s: %w", file.Name, s.explain(err, file, head))
 	}
 	if s.Format != 0 {
 		t.first.CompareAndSwap(nil, &s.Layout)
 	}
 	return s, nil
+}
+
+func (t *Table) newSource(file mr.File, columns []column) *source {
+	return &source{table: t, name: file.Name, columns: columns, reader: blankReader{mr.Lines}}
 }
 
 // A source is all that is known of one file. It is the file's [mr.Framing].
@@ -155,7 +163,9 @@ type source struct {
 	table   *Table
 	columns []column
 	paths   []string // each column as a JSON file spells it
-	skip    int
+	name    string
+	skip    int // bytes above the rows
+	above   linesAbove
 	reader  reader
 	notes   []string // warnings
 }

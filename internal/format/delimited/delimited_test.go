@@ -13,13 +13,17 @@ import (
 var seeds = []string{
 	"a,b\n1,2\n", "a,\"b\r\nc\",\"d\"\"e\"\r\n\"\",\n", "5\" pipe,\"x\"y,\"z", "a, \"b\" \"c\" , d\r\r\n", "\"a\"\r\r\n\"b\"\r",
 	",,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n", "a\t\"b\n\n\t",
+	"#,\"\n\"6\\\",\",\\\n\\N\n##\"\n#\\",
 }
 
-var dialects = []Dialect{{',', true, false}, {',', true, true}, {'\t', false, false}, {NoDelimiter, true, false}}
+var dialects = []Dialect{
+	{Delimiter: ',', Quote: '"'}, {Delimiter: ',', Quote: '"', Padded: true}, {Delimiter: '\t'}, {Delimiter: NoDelimiter, Quote: '"'},
+	{Delimiter: ',', Quote: '\''},
+}
 
 // randomText is long enough to span windows, with few special bytes or many.
 func randomText(random *rand.Rand) []byte {
-	alphabet := ",,\n\n\r\t \"" + strings.Repeat(`"`, random.IntN(3)) + strings.Repeat("x", 1<<random.IntN(13))
+	alphabet := ",,\n\n\r\t \"'\\#" + strings.Repeat(`"`, random.IntN(3)) + strings.Repeat("x", 1<<random.IntN(13))
 	text := make([]byte, random.IntN(3*windowSize))
 	for i := range text {
 		text[i] = alphabet[random.IntN(len(alphabet))]
@@ -31,14 +35,14 @@ func randomText(random *rand.Rand) []byte {
 func plainScan(d Dialect, state int, data []byte) (next int, ends []int) {
 	for i, c := range data {
 		switch {
-		case state == inQuotes && c == '"':
+		case state == inQuotes && c == d.Quote:
 			state = atField
 		case state == inQuotes:
 		case c == '\n':
 			state, ends = atField, append(ends, i+1)
 		case c == d.Delimiter:
 			state = atField
-		case state == atField && c == '"' && d.Quoted:
+		case state == atField && c == d.Quote && c != 0:
 			state = inQuotes
 		case c != ' ' || !d.Padded:
 			state = inBare
@@ -48,13 +52,13 @@ func plainScan(d Dialect, state int, data []byte) (next int, ends []int) {
 }
 
 func checkScan(t *testing.T, d Dialect, data []byte) {
-	for state := range States {
+	for state := range d.Framer().States() {
 		want, ends := plainScan(d, state, data)
 		wantFirst, wantLast := -1, -1
 		if len(ends) > 0 {
 			wantFirst, wantLast = ends[0], ends[len(ends)-1]
 		}
-		if next, first, last := d.Scan(state, data); next != want || first != wantFirst || last != wantLast {
+		if next, first, last := d.Framer().Scan(state, data); next != want || first != wantFirst || last != wantLast {
 			t.Fatalf("%+v from state %d on %.200q: got %d %d %d, want %d %d %d", d, state, data, next, first, last, want, wantFirst, wantLast)
 		}
 	}
@@ -141,16 +145,19 @@ func checkAll(t *testing.T, data []byte) {
 	checkStandard(t, data)
 	for _, d := range dialects {
 		checkScanner(t, d, data)
-		if d.Quoted {
+		if d.Quote != 0 {
 			checkScan(t, d, data)
 		}
+	}
+	for _, d := range rareDialects {
+		checkMachine(t, d, data)
 	}
 	Detect(data, len(data)%2 == 0, true)
 }
 
 func TestRandomText(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
+	for range 100 {
 		checkAll(t, randomText(random))
 	}
 }
@@ -194,7 +201,7 @@ func BenchmarkScan(b *testing.B) {
 			b.SetBytes(int64(len(data)))
 			b.ReportAllocs()
 			for b.Loop() {
-				dialects[0].Scan(atField, data)
+				dialects[0].Framer().Scan(atField, data)
 			}
 		})
 	}

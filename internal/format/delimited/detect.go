@@ -108,3 +108,33 @@ func IsPadded(head []byte, delimiter byte) bool {
 	}
 	return padded > 1
 }
+
+// Standard returns head as [Detect] and [IsPadded] need it: without the dialect's
+// comments and escapes, and with double quotes for its quotes and nothing else.
+func (d Dialect) Standard(head []byte) []byte {
+	if d.Quote == '"' && d.Escape == 0 && d.Comment == "" {
+		return head
+	}
+	standard := make([]byte, 0, len(head))
+	escaped := false
+	for line := range bytes.Lines(head) {
+		if d.Comment != "" && bytes.HasPrefix(line, []byte(d.Comment)) {
+			continue
+		}
+		for _, c := range line {
+			switch {
+			case escaped:
+				c, escaped = 'x', false
+			case c == 0:
+			case c == d.Escape:
+				escaped = true
+			case c == d.Quote:
+				c = '"'
+			case c == '"':
+				c = 'x'
+			}
+			standard = append(standard, c)
+		}
+	}
+	return standard
+}

@@ -1,6 +1,6 @@
 package delimited
 
-import "bytes"
+import "cmp"
 
 // A Fault is what keeps a record from being read.
 type Fault uint8
@@ -16,7 +16,8 @@ const (
 // A span is a field's text, without its quotes, as offsets into the window.
 type span struct {
 	start, end int
-	doubled    bool // it holds doubled quotes
+	quoted     bool
+	coded      bool // it holds doubled quotes or escapes
 }
 
 // A Scanner cuts whole records into fields.
@@ -36,6 +37,7 @@ type Scanner struct {
 
 	dialect Dialect
 	width   int
+	marking bool     // the dialect is simple enough for marks
 	spans   []span   // grows to the width
 	plain   []uint16 // instead of spans, the marks that end a plain record's fields
 	scratch []byte
@@ -52,7 +54,7 @@ func NewScanner(dialect Dialect, width int) *Scanner {
 	if dialect.Delimiter == NoDelimiter {
 		width = 1
 	}
-	return &Scanner{dialect: dialect, width: width}
+	return &Scanner{dialect: dialect, width: width, marking: !dialect.Padded && dialect.Escape == 0 && dialect.Comment == ""}
 }
 
 // Reset starts on data, which holds whole records. The last may lack its end.
@@ -101,12 +103,12 @@ func (s *Scanner) Next() bool {
 	s.scratch, s.plain = s.scratch[:0], nil
 	window, marks, spans := s.window, s.marks, s.spans
 	from, n := s.at, 0
-	k := s.next
+	k, quote := s.next, s.dialect.Quote
 	for ; k < len(marks) && n < len(spans); k++ {
 		at := int(marks[k])
 		field := span{start: from, end: at}
 		c := window[at]
-		if c == '"' {
+		if c == quote {
 			if at != from {
 				continue
 			}
@@ -129,10 +131,13 @@ func (s *Scanner) Next() bool {
 		spans[n] = field
 		from, n = at+1, n+1
 	}
+	if s.dialect.Comment != "" {
+		s.skipComments()
+	}
 	if s.at >= len(window) {
 		return false
 	}
-	if k >= len(marks) && !s.dialect.Padded && (s.at > 0 || len(marks) == 0) && s.slide() {
+	if k >= len(marks) && s.marking && (s.at > 0 || len(marks) == 0) && s.slide() {
 		return s.Next()
 	}
 	s.nextByBytes()
@@ -143,17 +148,17 @@ func (s *Scanner) Next() bool {
 // mark that ends it: len(s.marks) if they run out, or -1 if the field is odd.
 func (s *Scanner) quotedByMarks(k int) (span, int) {
 	window, marks := s.window, s.marks
-	field := span{start: int(marks[k]) + 1}
+	field := span{start: int(marks[k]) + 1, quoted: true}
 	for k++; k+1 < len(marks); k++ {
 		field.end = int(marks[k])
-		if window[field.end] != '"' {
+		if window[field.end] != s.dialect.Quote {
 			continue
 		}
 		k++
 		following := int(marks[k])
 		switch c := window[following]; {
-		case following == field.end+1 && c == '"':
-			field.doubled = true
+		case following == field.end+1 && c == s.dialect.Quote:
+			field.coded = true
 		case following == field.end+1, following == field.end+2 && c == '\n' && window[following-1] == '\r':
 			return field, k
 		default:
@@ -171,88 +176,8 @@ func (s *Scanner) slide() bool {
 	if cap(s.marks) < len(text)+markSlack {
 		s.marks = make([]uint16, min(2*len(text), windowSize)+markSlack)
 	}
-	quote := s.dialect.Delimiter
-	if s.dialect.Quoted {
-		quote = '"'
-	}
-	s.marks = mark(s.marks, text, s.dialect.Delimiter, quote)
+	s.marks = mark(s.marks, text, s.dialect.Delimiter, cmp.Or(s.dialect.Quote, s.dialect.Delimiter))
 	return len(s.marks) > 0
-}
-
-// nextByBytes reads any record.
-func (s *Scanner) nextByBytes() {
-	window, start := s.window, s.at
-	s.Fields, s.Fault = 0, Sound
-	at := start
-	for {
-		var field span
-		field, at = s.fieldByBytes(at)
-		switch {
-		case s.Fields < len(s.spans):
-			s.spans[s.Fields] = field
-		case s.Fields < s.width:
-			s.spans = append(s.spans, field)
-		case s.Fault == Sound && len(bytes.TrimSpace(window[field.start:field.end])) > 0:
-			s.Fault = TooWide
-		}
-		s.Fields++
-		if at == len(window) || window[at] == '\n' {
-			break
-		}
-		at++
-	}
-	s.Record, s.at = bytes.TrimRight(window[start:at], "\r"), min(at+1, len(window))
-	for s.next < len(s.marks) && int(s.marks[s.next]) < s.at {
-		s.next++
-	}
-}
-
-// fieldByBytes reads the field at from, and returns the offset of the
-// delimiter or line end after it.
-func (s *Scanner) fieldByBytes(from int) (field span, end int) {
-	window := s.window
-	from = s.pastPadding(from)
-	if !s.dialect.Quoted || from == len(window) || window[from] != '"' {
-		return s.bare(from)
-	}
-	field.start = from + 1
-	sound := true
-	for at := from; ; {
-		n := bytes.IndexByte(window[at+1:], '"')
-		if n < 0 {
-			s.Fault, s.Quote = Unclosed, from-s.at
-			field.end = len(window)
-			return field, len(window)
-		}
-		field.end = at + 1 + n
-		if at = s.pastPadding(field.end + 1); at == len(window) || window[at] != '"' {
-			break
-		}
-		field.doubled = true
-		sound = sound && at == field.end+1
-	}
-	trailing, end := s.bare(field.end + 1)
-	if !sound || len(bytes.TrimLeft(window[trailing.start:trailing.end], " ")) > 0 {
-		s.Fault, s.Quote = AfterQuote, from-s.at
-	}
-	return field, end
-}
-
-func (s *Scanner) pastPadding(at int) int {
-	for s.dialect.Padded && at < len(s.window) && s.window[at] == ' ' {
-		at++
-	}
-	return at
-}
-
-func (s *Scanner) bare(from int) (field span, end int) {
-	window, delimiter := s.window, s.dialect.Delimiter
-	for end = from; end < len(window) && window[end] != '\n'; end++ {
-		if window[end] == delimiter {
-			return span{start: from, end: end}, end
-		}
-	}
-	return span{start: from, end: from + len(bytes.TrimRight(window[from:end], "\r"))}, end
 }
 
 // Field returns the text of field i, which is below both Fields and the
@@ -267,8 +192,8 @@ func (s *Scanner) Field(i int) []byte {
 		return s.window[s.plain[i-1]+1 : s.plain[i]]
 	}
 	field := &s.spans[i]
-	if field.doubled {
-		return s.undouble(field)
+	if field.coded {
+		return s.decode(field)
 	}
 	return s.window[field.start:field.end]
 }
@@ -280,26 +205,12 @@ func (s *Scanner) Pick(texts [][]byte, positions []int) {
 	for i, position := range positions {
 		if position >= s.Fields {
 			texts[i] = nil
-		} else if field := &s.spans[position]; field.doubled {
-			texts[i] = s.undouble(field)
+		} else if field := &s.spans[position]; field.coded {
+			texts[i] = s.decode(field)
 		} else {
 			texts[i] = s.window[field.start:field.end]
 		}
 	}
-}
-
-func (s *Scanner) undouble(field *span) []byte {
-	start := len(s.scratch)
-	for text := s.window[field.start:field.end]; len(text) > 0; {
-		quote := bytes.IndexByte(text, '"')
-		if quote < 0 {
-			s.scratch = append(s.scratch, text...)
-			break
-		}
-		s.scratch = append(s.scratch, text[:quote+1]...)
-		text = text[min(quote+2, len(text)):]
-	}
-	return s.scratch[start:]
 }
 
 // Empty reports whether the record holds nothing but delimiters and spaces.
@@ -311,3 +222,6 @@ func (s *Scanner) Empty() bool {
 	}
 	return true
 }
+
+// Quoted reports whether field i, as for Field, was written in quotes.
+func (s *Scanner) Quoted(i int) bool { return s.plain == nil && s.spans[i].quoted }

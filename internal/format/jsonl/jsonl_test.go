@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -16,6 +17,8 @@ var seeds = []string{
 	`{"b.c":true,"a":false}`, `{"b":{"c":1},"b":{}}`, `{"a":null,"x":[]}`, `{"a name of more than sixteen bytes":12345678901234567890}`,
 	`{"a name of more than sixteen bytez":"0123456789abcdef"}`, `{}`, `{"a":"wa`, `{"a":1,}`, `{"a":01}`, `{"a":1}{"a":2}`, `[1]`, "text", " ",
 }
+
+var unlikeStandard = regexp.MustCompile(`NaN|nan|[Ii]nf`)
 
 // plainPick finds the paths in an object with encoding/json.
 func plainPick(object []byte, prefix string, texts []string) {
@@ -46,11 +49,17 @@ func checkLines(t *testing.T, data []byte) {
 	s.Reset(data)
 	for line := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == '\n' || r == 0 }) {
 		content := bytes.Trim(line, " \t\r")
+		if bytes.Contains(line, []byte(byteOrderMark)) {
+			return
+		}
 		if len(content) == 0 {
 			continue
 		}
 		if !s.Next() || !bytes.Equal(s.Record, bytes.TrimRight(line, "\r")) {
 			t.Fatalf("read %q as %q", line, s.Record)
+		}
+		if unlikeStandard.Match(line) {
+			continue
 		}
 		valid := json.Valid(line) && content[0] == '{'
 		if s.Fault != TooDeep && valid != (s.Fault == Sound) {
@@ -62,7 +71,7 @@ func checkLines(t *testing.T, data []byte) {
 		want := make([]string, len(paths))
 		plainPick(line, "", want)
 		for i := range want {
-			if string(texts[i]) != want[i] {
+			if string(texts[i]) != want[i] && !strings.ContainsRune(want[i], utf8.RuneError) { // half a surrogate pair
 				t.Fatalf("%s in %q: got %q, want %q", paths[i], line, texts[i], want[i])
 			}
 		}
@@ -104,4 +113,21 @@ func FuzzJSON(f *testing.F) {
 		// Away from the end of its data, the scanner takes its short cuts.
 		checkLines(t, []byte(first+"\n"+second+strings.Repeat("\n", reach)+second))
 	})
+}
+
+func TestBeyondTheStandard(t *testing.T) {
+	for value, want := range map[string]string{
+		"NaN": "NaN", "-Infinity": "-Infinity", "nan": "nan", "[+Inf, inf]": "[+Inf, inf]", `"\udce9\ud83d\ude00"`: `\udce9😀`,
+		"NaNa": "fault", "-": "fault", "nul": "fault", "+1": "fault",
+	} {
+		texts := make([][]byte, 1)
+		s := NewScanner([]string{"a"}, texts)
+		s.Reset([]byte(byteOrderMark + `{"a":` + value + "}"))
+		if s.Next() && s.Fault != Sound {
+			texts[0] = []byte("fault")
+		}
+		if string(texts[0]) != want {
+			t.Errorf("%s: got %q, want %q", value, texts[0], want)
+		}
+	}
 }

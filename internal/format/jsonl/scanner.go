@@ -5,6 +5,9 @@
 // an object the scanner remembers the bytes that led up to its value, such as
 // `,"rate":`, and what that value was wanted for. Where the next line has the
 // same bytes, two comparisons replace parsing and looking up the name.
+//
+// Objects that are in an array, or that run over several lines, are first made
+// into such lines by [Objects].
 package jsonl
 
 import (
@@ -23,6 +26,9 @@ const (
 	Broken          // it is not valid JSON
 	TooDeep         // it nests deeper than MaxDepth
 )
+
+// byteOrderMark is met between lines where files were joined.
+const byteOrderMark = "\xef\xbb\xbf"
 
 // A node is a path that is wanted, or that wanted ones go through.
 type node struct {
@@ -99,7 +105,11 @@ func (s *Scanner) Next() bool {
 			start = at + 1
 		case ' ', '\t', '\r':
 		default:
-			return s.fail(start, NotObject)
+			if !bytes.HasPrefix(data[at:], []byte(byteOrderMark)) {
+				return s.fail(start, NotObject)
+			}
+			start = at + len(byteOrderMark)
+			at = start - 1
 		}
 	}
 	if at >= len(data) {

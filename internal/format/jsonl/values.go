@@ -90,7 +90,8 @@ func unescapeOne(text []byte) (r rune, size int) {
 	return r, 6
 }
 
-// appendUnescaped takes the inside of a valid string.
+// appendUnescaped takes the inside of a valid string. Half a surrogate pair stays
+// as it is written, since U+FFFD would make different texts the same.
 func appendUnescaped(dst, text []byte) []byte {
 	for {
 		at := bytes.IndexByte(text, '\\')
@@ -98,12 +99,16 @@ func appendUnescaped(dst, text []byte) []byte {
 			return append(dst, text...)
 		}
 		r, size := unescapeOne(text[at:])
+		escape := text[at : at+size]
 		dst, text = append(dst, text[:at]...), text[at+size:]
 		if utf16.IsSurrogate(r) {
 			low, size := unescapeOne(text)
-			if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
-				text = text[size:]
+			r = utf16.DecodeRune(r, low)
+			if r == utf8.RuneError {
+				dst = append(dst, escape...)
+				continue
 			}
+			text = text[size:]
 		}
 		dst = utf8.AppendRune(dst, r)
 	}
@@ -175,9 +180,28 @@ func skipValue(data []byte, at, depth int) int {
 	case 'f':
 		return skipWord(data, at, "false")
 	case 'n':
-		return skipWord(data, at, "null")
+		if end := skipWord(data, at, "null"); end >= 0 {
+			return end
+		}
 	}
-	return skipNumber(data, at)
+	if end := skipNumber(data, at); end >= 0 {
+		return end
+	}
+	return skipNonFinite(data, at)
+}
+
+// skipNonFinite reads the words that Python and others write for the floats
+// that JSON lacks.
+func skipNonFinite(data []byte, at int) int {
+	if data[at] == '-' || data[at] == '+' {
+		at++
+	}
+	for _, word := range [...]string{"NaN", "Infinity", "Inf", "nan", "inf"} {
+		if end := skipWord(data, at, word); end >= 0 {
+			return end
+		}
+	}
+	return broken
 }
 
 // nextMember reads from an object's opening brace, if first, or else from the
@@ -250,7 +274,7 @@ func skipArray(data []byte, at, depth int) int {
 // to scratch where it must.
 func Text(value []byte, scratch *[]byte) []byte {
 	switch {
-	case value[0] == 'n':
+	case value[0] == 'n' && value[1] == 'u':
 		return nil
 	case value[0] != '"':
 		return value

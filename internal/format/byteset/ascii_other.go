@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package byteset
+
+func asciiBlocks([]byte) int { return 0 }

@@ -1,0 +1,67 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/mrbatch/mrbatch/internal/format/byteset"
+	"github.com/mrbatch/mrbatch/mr"
+)
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// seemsUTF8 judges text by the stretch that starts at its first byte beyond ASCII.
+// That tells an encoding, at far less cost than checking all of it.
+func seemsUTF8(text []byte) bool {
+	const stretch = 4096
+	text = text[byteset.ASCIILength(text):]
+	end := min(len(text), stretch)
+	for limit := min(len(text), stretch+utf8.UTFMax); end < limit && !utf8.RuneStart(text[end]); {
+		end++
+	}
+	return utf8.Valid(text[:end])
+}
+
+// checkUTF8 warns if what the job uses of the row is not UTF-8.
+func (r *Row) checkUTF8() {
+	invalid := func(text []byte) bool { return !utf8.Valid(text) }
+	copiesRows := r.source.table.Lenient || r.source.table.Lossless
+	if copiesRows && invalid(r.raw) || slices.ContainsFunc(r.texts, invalid) {
+		r.checksUTF8 = false
+		r.warn(notUTF8 + ", so its bytes pass through as they are; " + nameEncoding)
+	}
+}
+
+const (
+	notUTF8      = "it is not valid UTF-8"
+	nameEncoding = "name its encoding with --encoding, such as windows-1252 or gbk"
+)
+
+// A columnError is one that the file would not have given for other columns.
+type columnError struct{ error }
+
+func (e columnError) Unwrap() error { return e.error }
+
+// AboutColumns lets a command line point to a command that lists them.
+func (columnError) AboutColumns() {}
+
+// explain adds what else is known to the reason why a file's layout was not learnt.
+func (s *source) explain(err error, file mr.File, head []byte) error {
+	if errors.Is(err, mr.ErrShortHead) {
+		return err
+	}
+	if text := newSample(head).lines(); s.Format != Log && !seemsUTF8(text) {
+		err = fmt.Errorf("%w; %s: %s", err, notUTF8, nameEncoding)
+	} else if zeros := bytes.Count(text, []byte{0}); len(text)/3 < zeros && zeros < len(text)*2/3 {
+		err = fmt.Errorf("%w; it could be UTF-16: give --encoding utf-16le or utf-16be", err)
+	}
+	bare := &Table{Options: s.table.Options}
+	bare.Where = nil
+	if bare.newSource(file, nil).learn(newSample(head)) == nil {
+		return columnError{err}
+	}
+	return err
+}

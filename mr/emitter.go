@@ -6,6 +6,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/codec"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -84,6 +85,10 @@ func (e *Emitter[K, V]) partitionedKey(key K, value V) []byte {
 
 // taskEmitter is an Emitter as the engine sees it.
 type taskEmitter[K, V any] Emitter[K, V]
+
+func emitterOf[K, V any](e schedule.Emitter) *Emitter[K, V] {
+	return (*Emitter[K, V])(e.(*taskEmitter[K, V]))
+}
 
 func (e *taskEmitter[K, V]) EndTask() int64 {
 	emitted := e.emitted

@@ -21,7 +21,8 @@ type FileSystem interface {
 	// CreateFile starts a file that stays hidden until it is committed.
 	CreateFile(ctx context.Context, path string, opts CreateOptions) (PendingFile, error)
 	// CreateDir starts a directory that stays hidden until it is committed. One
-	// that exists is replaced only if all its names pass [IsOutputName].
+	// that exists is replaced only if it holds nothing but files whose names pass
+	// [IsOutputName] and, beside a _SUCCESS, folders of such parts.
 	CreateDir(ctx context.Context, path string, opts CreateOptions) (PendingDir, error)
 }
 
@@ -49,7 +50,9 @@ type PendingFile interface {
 
 // PendingDir is a directory that appears whole or not at all.
 type PendingDir interface {
-	// Create may be called concurrently. After a failure the files are not
+	// Create may be called concurrently. The name of a [Sink]'s part is its folder,
+	// "/" and the file; the folder is to be made as needed.
+	// After a failure the files are not
 	// closed, and are left to Abort.
 	Create(name string) (io.WriteCloser, error)
 	Commit() error

@@ -2,12 +2,14 @@ package mr
 
 import (
 	"bytes"
+	"fmt"
 	"iter"
 	"unsafe"
 
 	"github.com/mrbatch/mrbatch/codec"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+	"github.com/mrbatch/mrbatch/internal/sys/stress"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -26,33 +28,52 @@ type Groups[K, V any] struct {
 	groupLen int    // how much of key names the group, or -1 for all of it
 	values   Values[K, V]
 
+	pass, taskPass pass   // over the group's values, and over the task's groups
+	loans          *loans // in a stressed run
+
 	groupScratch, recordScratch codec.Scratch
 }
 
 // Values are the records of one group. They stream, so a group never has to
-// fit in memory, and can be read once. What is left unread is skipped.
+// fit in memory, and can be read once: a loop may go on where an earlier one
+// was left, but one that follows a loop over them all fails the run. What is left
+// unread is skipped.
 type Values[K, V any] struct {
 	groups *Groups[K, V]
 }
 
-func newGroups[K, V any](job *Job[K, V], task *schedule.Task) *Groups[K, V] {
+// pass is how far the loops over some records have gone.
+type pass uint8
+
+const (
+	unread   pass = iota
+	resumed       // a loop has begun, so the next goes on from there
+	finished      // one loop has read them all
+)
+
+func newGroups[K, V any](job *Job[K, V], task *schedule.Task, slice *sortmerge.Slice) *Groups[K, V] {
 	g := &Groups[K, V]{
-		Task: (*Task)(task), job: job, slice: task.Slice(),
+		Task: (*Task)(task), job: job, slice: slice,
 		bytesKey:   sameCodec[K, []byte](job.Key, codec.Bytes),
 		bytesValue: sameCodec[V, []byte](job.Value, codec.Bytes),
 		noValue:    sameCodec(job.Value, codec.None),
 	}
 	g.values.groups = g
+	if task.Stressed() {
+		g.lendCopies()
+	}
 	return g
 }
 
-func (g *Groups[K, V]) reduce(reduce func(*Groups[K, V], *Output) error, out *Output) (err error) {
+func (g *Groups[K, V]) reduce(reduce func() error) error { return guardReducer(reduce, g.describeKey) }
+
+func guardReducer(reduce func() error, describeKey func() string) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
-			err = control.PanicError("the reducer"+g.describeKey(), value)
+			err = control.PanicError("the reducer"+describeKey(), value)
 		}
 	}()
-	return reduce(g, out)
+	return reduce()
 }
 
 func (g *Groups[K, V]) describeKey() (text string) {
@@ -72,36 +93,42 @@ func (g *Groups[K, V]) describeKey() (text string) {
 // for the whole group.
 func (g *Groups[K, V]) All() iter.Seq2[K, *Values[K, V]] {
 	return func(yield func(K, *Values[K, V]) bool) {
+		whole := g.beginTask()
 		for g.nextGroup() {
 			key, ok := g.decodeKey(g.key, &g.groupScratch)
 			if !ok || !yield(key, &g.values) {
 				return
 			}
 		}
+		g.endTask(whole)
 	}
 }
 
 // Pairs yields every record with no regard to groups, which saves comparing keys.
 func (g *Groups[K, V]) Pairs() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
+		whole := g.beginTask()
 		for g.nextRecord() {
 			key, value, ok := g.pair()
 			if !ok || !yield(key, value) {
 				return
 			}
 		}
+		g.endTask(whole)
 	}
 }
 
 // All yields the group's values.
 func (v *Values[K, V]) All() iter.Seq[V] {
 	return func(yield func(V) bool) {
+		whole := v.groups.beginGroup()
 		for v.groups.nextInGroup() {
 			value, ok := v.groups.value()
 			if !ok || !yield(value) {
 				return
 			}
 		}
+		v.groups.endGroup(whole)
 	}
 }
 
@@ -109,13 +136,64 @@ func (v *Values[K, V]) All() iter.Seq[V] {
 // [Job.GroupBy].
 func (v *Values[K, V]) Pairs() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
+		whole := v.groups.beginGroup()
 		for v.groups.nextInGroup() {
 			key, value, ok := v.groups.pair()
 			if !ok || !yield(key, value) {
 				return
 			}
 		}
+		v.groups.endGroup(whole)
 	}
+}
+
+// beginGroup starts a loop over values, and reports whether it is the first.
+func (g *Groups[K, V]) beginGroup() (whole bool) {
+	if g.pass == finished {
+		g.failSecondLoop("values")
+	}
+	whole, g.pass = g.pass == unread, resumed
+	return whole
+}
+
+func (g *Groups[K, V]) endGroup(whole bool) {
+	if whole {
+		g.pass = finished
+	}
+	if g.loans != nil {
+		g.loans.endRecord()
+	}
+}
+
+// beginTask is beginGroup for a loop over all that the task has.
+func (g *Groups[K, V]) beginTask() (whole bool) {
+	if g.taskPass == finished {
+		g.failSecondLoop("groups")
+	}
+	whole, g.taskPass = g.taskPass == unread, resumed
+	return whole
+}
+
+func (g *Groups[K, V]) endTask(whole bool) {
+	if whole {
+		g.taskPass = finished
+	}
+	if g.loans != nil {
+		g.loans.endRecord()
+		stress.Overwrite(g.loans.key)
+	}
+}
+
+func (g *Groups[K, V]) failSecondLoop(what string) {
+	g.engine().Control().Fail(fmt.Errorf("the reducer%s ranged over its %s a second time; they stream, and can be read once (a Spool can be read again)", g.describeKey(), what))
+}
+
+// group is the part of the current key that names its group.
+func (g *Groups[K, V]) group() []byte {
+	if g.groupLen < 0 {
+		return g.key
+	}
+	return g.key[:g.groupLen]
 }
 
 func (g *Groups[K, V]) nextRecord() bool {
@@ -161,10 +239,7 @@ func (g *Groups[K, V]) nextGroup() bool {
 		return false
 	}
 	g.key = append(g.key[:0], g.slice.Key()...)
-	g.atRecord, g.inGroup, g.groupLen = true, true, -1
-	if g.job.GroupBy != nil {
-		g.groupLen = g.job.GroupBy.PartLen(g.key)
-	}
+	g.atRecord, g.inGroup, g.groupLen, g.pass = true, true, g.job.groupLen(g.key), unread
 	g.groupScratch.Reset()
 	return true
 }

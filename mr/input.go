@@ -6,6 +6,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+	"github.com/mrbatch/mrbatch/internal/sys/stress"
 )
 
 // File is one input file.
@@ -25,6 +26,14 @@ type Input struct {
 func newInput(t *schedule.Task) *Input { return &Input{(*Task)(t)} }
 
 func (in *Input) split() *input.Task { return in.engine().Input() }
+
+func (in *Input) nextChunk() bool {
+	split := in.split()
+	if in.engine().Stressed() {
+		stress.Overwrite(split.Chunk)
+	}
+	return split.NextChunk()
+}
 
 // File is the file that the records come from.
 func (in *Input) File() File { return File(in.split().File()) }
@@ -46,7 +55,7 @@ func (in *Input) Offset(index int) int64 { return in.split().Offset(index) }
 // lack one. A chunk is borrowed until the next, and must not be changed.
 func (in *Input) Chunks() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for split := in.split(); split.NextChunk() && yield(split.Chunk); { //nolint:revive // the condition is the loop
+		for split := in.split(); in.nextChunk() && yield(split.Chunk); { //nolint:revive // the condition is the loop
 		}
 	}
 }
@@ -54,7 +63,7 @@ func (in *Input) Chunks() iter.Seq[[]byte] {
 // Records yields each line without its LF or CRLF, borrowed until the next.
 func (in *Input) Records() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for split := in.split(); split.NextChunk(); {
+		for split := in.split(); in.nextChunk(); {
 			chunk := split.Chunk
 			for start := 0; start < len(chunk); {
 				end, next := len(chunk), len(chunk)

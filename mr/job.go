@@ -2,11 +2,13 @@ package mr
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/mrbatch/mrbatch/codec"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+	"github.com/mrbatch/mrbatch/internal/keyshape"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -36,13 +38,15 @@ type Job[K, V any] struct {
 	Combine func(a, b V) V
 	// Partition, if set, chooses each record's part, from 0 to parts-1.
 	Partition func(key K, value V, parts int) int
-	// Reduce is called for each task: a range of keys in one part. Every part
-	// has at least one task, even if it has no keys.
+	// Reduce is called for each task: a range of keys in one part. Every part has
+	// at least one task, even if it has no keys, and a large one has many. So what
+	// follows its loop runs many times, unless WholePartitions is set.
 	Reduce func(groups *Groups[K, V], out *Output) error
 
 	// Partitioner applies when [Config.Partitioner] is not set. Default: Hash.
 	Partitioner Partitioner
-	// WholePartitions asks for exactly one reduce task for each part.
+	// WholePartitions asks for exactly one reduce task for each part, as in Hadoop.
+	// A part is then reduced on one core.
 	WholePartitions bool
 	// Limit, if positive, lets only the first so many records, in key order and
 	// after combining, reach Reduce.
@@ -96,7 +100,7 @@ func (j *Job[K, V]) Stage() Stage {
 	}
 	if job.Map != nil {
 		untyped.Map = func(t *schedule.Task) error {
-			return job.Map(newInput(t), (*Emitter[K, V])(t.Emitters()[0].(*taskEmitter[K, V])))
+			return job.Map(newInput(t), emitterOf[K, V](t.Emitters()[0]))
 		}
 	}
 	if job.Partition != nil {
@@ -104,8 +108,26 @@ func (j *Job[K, V]) Stage() Stage {
 	}
 	if job.Key == nil || job.Value == nil || job.Reduce == nil {
 		untyped.Invalid = "needs Key, Value and Reduce"
+	} else {
+		untyped.Invalid = job.checkGroupBy()
 	}
+	untyped.Dataset.Origin = j
 	return Stage(schedule.JobStage(untyped))
+}
+
+func (j *Job[K, V]) checkGroupBy() (invalid string) {
+	if j.GroupBy != nil && keyshape.Leads(j.GroupBy, j.Key) == keyshape.No {
+		return "has a GroupBy that is not the codec of its Key's leading parts"
+	}
+	return ""
+}
+
+// groupLen is how much of an encoded key names its group, or -1 for all of it.
+func (j *Job[K, V]) groupLen(key []byte) int {
+	if j.GroupBy == nil {
+		return -1
+	}
+	return j.GroupBy.PartLen(key)
 }
 
 func (j *Job[K, V]) dataset() *schedule.Dataset {
@@ -123,12 +145,12 @@ func (j *Job[K, V]) dataset() *schedule.Dataset {
 }
 
 func (j *Job[K, V]) reduce(t *schedule.Task) error {
-	groups := newGroups(j, t)
+	groups := newGroups(j, t, t.Slice())
 	if len(t.Rows()) > 0 {
-		return groups.reduce(j.Reduce, &Output{rows: t.Rows()[0]})
+		return groups.reduce(func() error { return j.Reduce(groups, &Output{rows: t.Rows()[0]}) })
 	}
-	out := &Output{rows: output.NoRows(t.Control()), next: t.Emitters()[0]}
-	return cmp.Or(groups.reduce(j.Reduce, out), out.rows.Finish(nil))
+	out := &Output{rows: output.NoRows(t.Control()), chained: t}
+	return cmp.Or(groups.reduce(func() error { return j.Reduce(groups, out) }), out.rows.Finish(nil))
 }
 
 // Stage captures the job as it is now. It can only be run alone.
@@ -151,11 +173,22 @@ func (j *MapOnly) Stage() Stage {
 // Emitter chains stages. The Reduce of the stage before j calls it on its
 // Output, and emits j's keys and values directly, so j has no Map.
 func (j *Job[K, V]) Emitter(out *Output) *Emitter[K, V] {
-	emitter, ok := out.next.(*taskEmitter[K, V])
-	if !ok {
-		panic("the next stage is not the job " + j.Name + " whose Emitter was asked for")
+	if t := out.chained; t != nil && j.isNext(t) {
+		return emitterOf[K, V](t.Emitters()[0])
 	}
-	return (*Emitter[K, V])(emitter)
+	panic("the next stage is not the job " + j.Name + " whose Emitter was asked for")
+}
+
+// isNext lets a copy of the next stage's job stand for it, unless that is itself a stage.
+func (j *Job[K, V]) isNext(t *schedule.Task) bool {
+	next, sameTypes := t.Step().Into[0].Origin.(*Job[K, V])
+	if next == j || !sameTypes {
+		return sameTypes
+	}
+	if t.Stressed() && next.Name != j.Name {
+		return false
+	}
+	return !slices.ContainsFunc(t.Graph().Steps[1:], func(step *schedule.Step) bool { return step.From[0].Origin == j })
 }
 
 // sameCodec compares codecs of perhaps different types.

@@ -11,8 +11,8 @@ import (
 // run's [Format]. If writing fails, the task's input ends early and [Run]
 // returns the error. An Output is not safe for concurrent use.
 type Output struct {
-	rows *output.Rows
-	next schedule.Emitter // in all stages of a line but the last
+	rows    *output.Rows
+	chained *schedule.Task // in all stages of a line but the last
 }
 
 // Text adds a field of text. An empty one is blank.
@@ -29,6 +29,13 @@ func (o *Output) String(text string) *Output {
 // Int adds a whole number.
 func (o *Output) Int(n int64) *Output {
 	o.rows.Int(n)
+	return o
+}
+
+// Float adds a number, in the fewest digits that read back as it. NaN and the
+// infinities are written as NaN, Infinity and -Infinity, and in JSON as null.
+func (o *Output) Float(x float64) *Output {
+	o.rows.Float(x)
 	return o
 }
 

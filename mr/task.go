@@ -27,7 +27,8 @@ func (t *Task) Setting(key string) (value string, ok bool) {
 	return value, ok
 }
 
-// AppendFileName appends the name of the input file with that [File.Index].
+// AppendFileName appends the name of the input file with that [File.Index]. In a
+// [Graph], a stage without a [Source] has the files of [Config.Inputs].
 func (t *Task) AppendFileName(dst []byte, index int) []byte {
 	return t.engine().Files().AppendName(dst, index)
 }
@@ -43,3 +44,15 @@ func (c *Counter) Add(n int64) { (*metrics.Counter)(c).Add(n) }
 
 // Counter returns the counter of that name, for use during the task.
 func (t *Task) Counter(name string) *Counter { return (*Counter)(t.engine().Counters().Int(name)) }
+
+// FloatCounter is a task's share of a total in [Stats.FloatCounters]. The total is
+// rounded only once, so it does not depend on the workers or the order.
+type FloatCounter struct{ sum *metrics.Sum }
+
+// Add is not safe for concurrent use.
+func (c FloatCounter) Add(x float64) { c.sum.Add(x) }
+
+// FloatCounter returns the counter of that name, for use during the task.
+func (t *Task) FloatCounter(name string) FloatCounter {
+	return FloatCounter{t.engine().Counters().Float(name)}
+}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
@@ -181,18 +182,28 @@ func (d *localDir) replaced() (fs.FileInfo, error) {
 	case !d.opts.Overwrite:
 		return nil, errors.New("it already exists (--overwrite replaces a directory of part files)")
 	}
-	for name, err := range namesIn(d.target) {
-		if err != nil {
-			return nil, err
+	return old, CheckReplaceable(func(folder string) iter.Seq2[fs.FileInfo, error] {
+		return func(yield func(fs.FileInfo, error) bool) {
+			dir := filepath.Join(d.target, folder)
+			for name, err := range namesIn(dir) {
+				var info fs.FileInfo
+				if err == nil {
+					info, err = os.Lstat(filepath.Join(dir, name))
+				}
+				if !yield(info, err) {
+					return
+				}
+			}
 		}
-		if info, err := os.Lstat(d.target + string(os.PathSeparator) + name); err != nil || info.IsDir() || !IsOutputName(name) {
-			return nil, fmt.Errorf("it holds %q, and --overwrite replaces only a directory of part files", name)
-		}
-	}
-	return old, nil
+	})
 }
 
 func (d *localDir) Create(name string) (io.WriteCloser, error) {
+	if folder := filepath.Dir(name); folder != "." {
+		if err := d.staging.Mkdir(folder); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+	}
 	f, err := d.staging.Create(name)
 	return stagedFile{f, d.staging, d.opts.Sync}, err
 }

@@ -86,3 +86,39 @@ func (s Systems) For(path string) (FileSystem, error) {
 	}
 	return nil, fmt.Errorf("%s: this program has no file system for %s://", path, scheme)
 }
+
+// CheckReplaceable refuses a directory that holds anything but what one run writes:
+// part files and, beside its marker, folders of them. A folder with a marker of
+// its own is another run's. list yields the entries of the directory, or of a folder in it.
+func CheckReplaceable(list func(folder string) iter.Seq2[fs.FileInfo, error]) error {
+	refuse := func(name string) error {
+		return fmt.Errorf("it holds %q, and --overwrite replaces only a directory of part files", name)
+	}
+	var folders []string
+	marked := false
+	for entry, err := range list("") {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			folders = append(folders, entry.Name())
+		case !IsOutputName(entry.Name()):
+			return refuse(entry.Name())
+		}
+		marked = marked || entry.Name() == SuccessMarker
+	}
+	for _, folder := range folders {
+		if !marked {
+			return refuse(folder)
+		}
+		for entry, err := range list(folder) {
+			if err != nil {
+				return err
+			}
+			if name := entry.Name(); entry.IsDir() || !IsOutputName(name) || name == SuccessMarker {
+				return refuse(folder + "/" + name)
+			}
+		}
+	}
+	return nil
+}

@@ -20,6 +20,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/internal/storage/dfs"
 	"github.com/mrbatch/mrbatch/mr"
 )
@@ -100,15 +101,7 @@ func (f *fileSystem) CreateDir(_ context.Context, url string, opts mr.CreateOpti
 		case !opts.Overwrite:
 			return errors.New("it already exists (--overwrite replaces a directory of part files)")
 		}
-		for entry, err := range target.Entries() {
-			if err != nil {
-				return err
-			}
-			if entry.IsDir() || !mr.IsOutputName(entry.Name()) {
-				return fmt.Errorf("it holds %q, and --overwrite replaces only a directory of part files", entry.Name())
-			}
-		}
-		return nil
+		return storage.CheckReplaceable(func(folder string) iter.Seq2[fs.FileInfo, error] { return target.Join(folder).Entries() })
 	})
 	if err != nil {
 		return nil, err
@@ -159,6 +152,11 @@ func (p *pending) replaces() (bool, error) {
 func (p *pending) Location() string { return p.staging.New().String() }
 
 func (p *pending) Create(name string) (io.WriteCloser, error) {
+	if folder, _, inFolder := strings.Cut(name, "/"); inFolder {
+		if err := p.staging.New().Join(folder).MkdirAll(); err != nil {
+			return nil, err
+		}
+	}
 	writer, err := p.staging.New().Join(name).Create()
 	if err != nil {
 		return nil, err

@@ -77,11 +77,14 @@ func (m *memoryFS) Create(name string) (io.WriteCloser, error) {
 func (*memoryFS) Commit() error { return nil }
 func (*memoryFS) Abort()        {}
 
-func (m *memoryFS) parts() (parts []string) {
+func (m *memoryFS) parts() (parts []string, named map[string]string) {
+	named = map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(m.outputs)) {
-		if strings.HasPrefix(name, "part-") {
+		if folder, _, inFolder := strings.Cut(name, "/"); inFolder {
+			named[folder] += m.outputs[name].String()
+		} else if strings.HasPrefix(name, "part-") {
 			parts = append(parts, m.outputs[name].String())
 		}
 	}
-	return parts
+	return parts, named
 }

@@ -76,7 +76,9 @@ func (w *watcher) planned(plan mr.Plan) { w.memory.follow(plan) }
 
 func (w *watcher) progress(now mr.Progress) {
 	step := terminal.Step{Phase: string(now.Phase), Done: now.Done, Total: now.Total}
-	if now.Stage > 0 {
+	if now.Round > 0 {
+		step.Phase += fmt.Sprintf(" (%s, round %d)", now.Name, now.Round)
+	} else if now.Stage > 0 {
 		step.Phase += fmt.Sprintf(" (stage %d)", now.Stage+1)
 	}
 	if now.Spills > 0 {

@@ -2,6 +2,7 @@ package output
 
 import (
 	"errors"
+	"math"
 	"strconv"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
@@ -116,6 +117,26 @@ func (o *Rows) Int(n int64) {
 		o.buf = append(o.buf, '0'+byte(n))
 	} else {
 		o.buf = strconv.AppendInt(o.buf, n, 10)
+	}
+}
+
+// Float adds a number in the fewest digits that read back as it.
+func (o *Rows) Float(x float64) {
+	finite := !math.IsNaN(x) && !math.IsInf(x, 0)
+	if !finite && o.format == JSONL {
+		o.Blank()
+		return
+	}
+	o.beginField()
+	switch size := math.Abs(x); {
+	case math.IsInf(x, 1):
+		o.buf = append(o.buf, "Infinity"...)
+	case math.IsInf(x, -1):
+		o.buf = append(o.buf, "-Infinity"...)
+	case size != 0 && size < 1e-6 || size >= 1e21:
+		o.buf = strconv.AppendFloat(o.buf, x, 'e', -1, 64)
+	default:
+		o.buf = strconv.AppendFloat(o.buf, x, 'f', -1, 64)
 	}
 }
 

@@ -83,11 +83,11 @@ func Compile(stages []Stage, cfg *Config) (g *Graph, err error) {
 		return nil, err
 	}
 	writes, to := slices.ContainsFunc(slices.Collect(allSteps(g.Steps)), func(s *Step) bool { return len(s.Sinks) > 0 }), &cfg.Output
-	switch {
-	case writes && to.File == "" && to.Dir == "" && to.Stdout == nil:
+	if writes && to.File == "" && to.Dir == "" && to.Stdout == nil {
 		return nil, control.ConfigErrorf("one of Output, OutputDir and Stdout must be set")
-	case !writes && (to.File != "" || to.Dir != ""):
-		return nil, control.ConfigErrorf("this job writes no rows, so it takes neither -o nor -O")
+	}
+	if !writes && to.File != "" {
+		return nil, control.ConfigErrorf("this job writes no rows, so it takes no -o")
 	}
 	return g, nil
 }

@@ -26,6 +26,7 @@ type datasets struct {
 type records struct {
 	sorter *sortmerge.Sorter
 	memory *memory.Reservation
+	totals metrics.Totals
 	tasks  int // that have emitted, which is the next one's rank
 	names  int // datasets that stand for them
 }
@@ -62,7 +63,8 @@ func (ds *datasets) open(d *Dataset, least, most int64) (*records, error) {
 	}
 	r.memory.Guarantee(least)
 	ds.meter.Watch(r.sorter)
-	ds.records[d], ds.all, ds.totals[d] = r, append(ds.all, r), &metrics.Totals{}
+	ds.records[d], ds.all = r, append(ds.all, r)
+	delete(ds.totals, d) // those of an earlier round
 	return r, nil
 }
 

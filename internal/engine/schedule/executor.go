@@ -8,6 +8,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/sys/stress"
 )
 
 // Executor runs a graph. Its exported stages let a cluster run a piece of one.
@@ -88,7 +89,10 @@ func (e *Executor) Prepare() error {
 	for _, files := range e.sources.all {
 		e.budget.addFiles(files)
 	}
-	e.env = &taskEnv{control: e.control, meter: e.meter, settings: e.cfg.Settings, files: e.sources.main, spill: e.cfg.Spill}
+	e.env = &taskEnv{
+		control: e.control, meter: e.meter, settings: e.cfg.Settings, files: e.sources.main, spill: e.cfg.Spill,
+		graph: e.graph, stressed: stress.On(e.control.Context()),
+	}
 	setup := &Setup{budget: e.budget, reader: e.reader, bad: e.bad, env: e.env}
 	for _, setUp := range e.graph.Setups {
 		if err := setUp(setup); err != nil {

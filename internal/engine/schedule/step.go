@@ -90,7 +90,8 @@ func (e *Executor) runTasks(s *stepRun, admitted admission, workers int, phase m
 		}
 		r.tasks += s.tasks + e.budget.plan.Workers
 		r.memory.Guarantee(0)
-		e.datasets.totals[s.Into[i]].Merge(s.totals)
+		r.totals.Merge(s.totals)
+		e.datasets.totals[s.Into[i]] = &r.totals
 	}
 	for _, q := range s.parts {
 		if err := q.finish(); err != nil {

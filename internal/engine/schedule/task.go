@@ -19,6 +19,8 @@ type taskEnv struct {
 	files       *input.Listing
 	spill       spill.Options
 	spoolMemory int
+	graph       *Graph
+	stressed    bool
 	totals      map[*Dataset]*metrics.Totals
 }
 
@@ -55,6 +57,12 @@ func (t *Task) Files() *input.Listing { return cmp.Or(t.step.files, t.env.files)
 
 // Worker is the number, from 0, of the goroutine that runs the task.
 func (t *Task) Worker() int { return t.worker.index }
+
+// Stressed reports a run under package stress.
+func (t *Task) Stressed() bool { return t.env.stressed }
+
+// Graph is that of the run.
+func (t *Task) Graph() *Graph { return t.env.graph }
 
 // Step is the one that the task belongs to.
 func (t *Task) Step() *Step { return t.step.Step }

@@ -67,10 +67,14 @@ func (r *Run) WriteHTML(w io.Writer) error {
 	r.drawTimeline(p)
 	r.drawHistory(p)
 	r.drawParts(p)
+	if len(r.Stages) > 0 {
+		p.table("Stages", r.stages())
+	}
 	r.listBadRecords(p)
 	p.printf(`<div class="columns">`)
 	p.table("Settings", r.settings())
 	p.table("Counters", r.counters())
+	p.table("Memory reserved at peak", r.memoryPeaks())
 	p.printf(`</div></html>`)
 	return p.Flush()
 }

@@ -105,10 +105,7 @@ func (r *Run) counters() []row {
 		{"map output records", human.Number(r.MapOutputRecords)},
 		{"merge passes", human.Number(r.MergePasses)},
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.Counters)) {
-		rows = append(rows, row{name, human.Number(r.Counters[name])})
-	}
-	return rows
+	return append(rows, counterRows(r.Counters, r.FloatCounters)...)
 }
 
 var phaseOrder = []mr.Phase{mr.PhaseSetup, mr.PhaseMap, mr.PhaseSort, mr.PhaseSpill, mr.PhaseMerge, mr.PhaseReduce, mr.PhaseCommit}

@@ -80,6 +80,8 @@ func (r *Run) Summary() []string {
 func (r *Run) Details() []string {
 	lines := section("settings", r.settings())
 	lines = append(lines, section("phases (map and reduce include their sorts and spills)", r.phases())...)
+	lines = append(lines, section("stages", r.stages())...)
+	lines = append(lines, section("memory reserved at peak", r.memoryPeaks())...)
 	return append(lines, section("counters", r.counters())...)
 }
 

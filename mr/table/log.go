@@ -146,5 +146,5 @@ func (s *source) logColumn(format *log.Format, i int, head sample) (int, error) 
 		s.notef("%s has no status", format.Title)
 		return log.None, nil
 	}
-	return 0, fmt.Errorf("%s has %s", format.Title, missing)
+	return 0, fmt.Errorf("%s has %s%s", format.Title, missing, format.Advice)
 }

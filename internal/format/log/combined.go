@@ -36,7 +36,7 @@ const (
 // if a column in it is asked for.
 func Combined() *Format {
 	f := newFormat("an access log", strings.Fields("vhost client user time method url path protocol status bytes referer agent"))
-	f.Time, f.extras = timeColumn, true
+	f.Time, f.Advice, f.extras = timeColumn, otherFormat, true
 	f.misfit.Reason = "not an access log line: it has no time such as [17/May/2015:10:05:03 +0000]" + otherFormat
 	f.newParser = func(s *Scanner) parser { return &combinedParser{s: s} }
 	return f

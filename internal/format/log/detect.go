@@ -174,7 +174,7 @@ func (c *candidate) beats(earlier *candidate, hints Hints) bool {
 	case c.format.extras && earlier.format.Title == ingressTitle:
 		// The ingress's lines are Combined ones too, and so they are read for a job
 		// that needs no more.
-		return has && (len(hints.Names) > 0 || hints.Positions)
+		return has && (len(hints.Names) > 0 || hints.Positions || c.lines > earlier.lines)
 	case c.format.extras && c.lines <= 2*earlier.lines:
 		return false // they only pass for Combined lines
 	case has != earlierHas:

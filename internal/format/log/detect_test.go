@@ -91,6 +91,24 @@ func TestKnownFormats(t *testing.T) {
 	}
 }
 
+func TestMixedFiles(t *testing.T) {
+	for _, c := range []struct {
+		text, names string
+		want        []string
+	}{
+		{"web-1  | a=1 b=2\nweb-1  | \nweb-1  |\n", "a", []string{"1"}},
+		{haproxy + ` "GET / HTTP/1.1"` + "\n" + haproxy + ` {a} "GET /b HTTP/1.1"`, "path,headers", []string{"/|", "/b|a"}},
+		{"Mar  4 10:15:00 a cron: ran\nMar  4 10:15:00 a nginx: " + common, "program", []string{"cron", "nginx"}},
+		{"Mar  4 10:15:00 a cron: ran\nMar  4 10:15:00 a nginx: " + common, "status", []string{"!no time", "200"}},
+		{"#fields\ta b\tc\n1 2\t3\n", "a b", []string{"1 2"}},
+	} {
+		expect(t, c.text, read(t, detect(t, c.text, c.names), Options{}, c.text, c.names), c.want...)
+	}
+	if f := detect(t, ingress+"\n"+combined, ""); f.Title == ingressTitle {
+		t.Error("a log with one line from the ingress is taken for its log")
+	}
+}
+
 func TestPrefixColumns(t *testing.T) {
 	for _, c := range [][3]string{
 		{"web-1  | " + common, "container,client", "web-1|192.0.2.1"},

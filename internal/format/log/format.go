@@ -30,6 +30,8 @@ type Format struct {
 	Time int
 	// Yearless is set if the first lines have a time without a year.
 	Yearless bool
+	// Advice ends a message about a column that it lacks.
+	Advice string
 	// JSON is set if each line holds an object, which is its column 0.
 	JSON bool
 	// Sections is set if a line may name the columns of those after it.

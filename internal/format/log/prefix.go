@@ -36,6 +36,11 @@ func (s *Scanner) prefixField(column int) []byte {
 	return prefix[None-1-column]
 }
 
+func isBlankAfterPrefixes(line []byte) bool {
+	var prefix prefixFields
+	return len(prefix.cutAll(line)) == 0
+}
+
 // cutAll returns a line without its prefixes.
 func (p *prefixFields) cutAll(line []byte) []byte {
 	for range maxPrefixes {
@@ -99,7 +104,7 @@ func (p *prefixFields) cutCompose(line []byte) (rest []byte, ok bool) {
 		n += 1 + leadingName(line[n+1:])
 	}
 	rest = trimLeft(skipColour(line[n:]))
-	if n == 0 || len(rest) < 2 || rest[0] != '|' || len(rest) == len(line)-n || rest[1] != ' ' && rest[1] != escape {
+	if n == 0 || len(rest) == 0 || rest[0] != '|' || len(rest) == len(line)-n || len(rest) > 1 && rest[1] != ' ' && rest[1] != escape {
 		return nil, false
 	}
 	p[prefixContainer] = line[:n]

@@ -112,7 +112,7 @@ func (s *Scanner) take(line []byte) bool {
 		return false
 	}
 	s.fits = s.combined == nil && s.parseThroughPrefixes(line)
-	return true
+	return s.fits || !isBlankAfterPrefixes(line)
 }
 
 func (s *Scanner) parseThroughPrefixes(line []byte) bool {

@@ -137,7 +137,7 @@ func syslogFormat() *Format {
 	for _, name := range names[syslogFileColumns:] {
 		f.addOther(name)
 	}
-	f.Time = 0
+	f.Time, f.Advice = 0, "; --log-format or --pattern can read columns out of its messages"
 	f.newParser = func(s *Scanner) parser { return &syslogParser{s: s} }
 	return f
 }

@@ -34,10 +34,11 @@ const (
 
 // A step is one field, and the text that follows it.
 type step struct {
-	kind   kind
-	after  []byte
-	opener byte // if nothing follows, what the next field opens with
-	quoted bool
+	kind  kind
+	after []byte
+	// openers are the bytes that can follow where a path does, and no text.
+	openers string
+	quoted  bool
 	// spaces is how many spaces the value is sure to hold.
 	spaces int
 	// loose is set for a last field whose spaces may belong to an earlier one.

@@ -50,9 +50,6 @@ func (b *builder) add(d dialect, pieces, optional []piece) error {
 			*before = append(*before, p.text...)
 			continue
 		}
-		if n := len(t.steps); n > 0 && len(*before) == 0 {
-			t.steps[n-1].opener = p.opener()
-		}
 		fields = append(fields, p)
 		next := step{kind: p.kind, quoted: strings.HasSuffix(string(*before), `"`), spaces: p.spaces()}
 		if p.layout != "" {
@@ -89,21 +86,17 @@ func (t *template) settleSteps() {
 		s.quoted = s.quoted && len(s.after) > 0 && s.after[0] == '"'
 		s.loose = s.kind == textKind && len(s.after) == 0 && spaced
 		spaced = spaced || s.kind == textKind && string(s.after) == " "
+		if len(s.after) == 0 && i+1 < len(t.steps) {
+			s.openers = "/" + string(t.steps[i+1].after[:min(1, len(t.steps[i+1].after))]) // the path may be empty
+		}
+		if s.kind == decodedKind && len(s.after) == 0 {
+			s.kind = pathKind // at a line's end, more words are more fields
+		}
 		// Where no blank ends a field, it can hold one without shifting the others.
-		if (s.kind == wordKind || s.kind == pathKind) && i > 0 && len(s.after) > 0 && s.after[0] != ' ' && !slices.Contains(t.steps[i-1].after, ' ') {
+		if (s.kind == wordKind || s.kind.isPath()) && i > 0 && len(s.after) > 0 && s.after[0] != ' ' && !slices.Contains(t.steps[i-1].after, ' ') {
 			s.kind = textKind
 		}
 	}
-}
-
-func (p piece) opener() byte {
-	switch p.kind {
-	case pathKind:
-		return '/'
-	case queryKind:
-		return '?'
-	}
-	return 0
 }
 
 func (p piece) spaces() int {
@@ -119,10 +112,10 @@ func joinNeighbours(pieces []piece) (joined []piece) {
 	for _, p := range pieces {
 		n := len(joined) - 1
 		switch {
-		case n < 0 || !p.isField() || !joined[n].isField() || p.kind == pathKind:
+		case n < 0 || !p.isField() || !joined[n].isField() || p.kind.isPath():
 			joined = append(joined, p)
-		case p.kind == queryKind && joined[n].kind == pathKind:
-			joined[n] = piece{ownName: "url", variable: variable{"url", 1, pathKind}}
+		case p.kind == queryKind && joined[n].kind.isPath():
+			joined[n] = piece{ownName: "url", variable: variable{"url", 1, joined[n].kind}}
 		case p.kind == queryKind && joined[n].kind == queryKind:
 			joined[n] = p
 		default:

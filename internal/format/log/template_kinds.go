@@ -16,6 +16,7 @@ const (
 	restKind                // all that is left of the line
 	wordKind                // no blanks
 	pathKind                // a word that opens with a slash
+	decodedKind             // a path in which %20 has become a space
 	queryKind               // a word that may be empty
 	listKind                // words between ", " or " : ", as nginx lists its tries
 	requestKind             // GET / HTTP/1.1, or whatever else was sent
@@ -32,10 +33,11 @@ const (
 	formattedKind // a time in the step's layout
 )
 
+func (k kind) isPath() bool { return k == pathKind || k == decodedKind }
 func (k kind) isTime() bool { return k >= logTimeKind }
 
 func (k kind) holdsSpaces() bool {
-	return k <= restKind || k == listKind || k == requestKind || k == userKind || k == clientsKind || k == numbersKind || k == formattedKind
+	return k <= restKind || k == decodedKind || k == listKind || k == requestKind || k == userKind || k == clientsKind || k == numbersKind || k == formattedKind
 }
 
 // accepts reports whether value is of the step's kind, and sets the scanner's
@@ -52,6 +54,8 @@ func (p *templateParser) accepts(step *step, value []byte) bool {
 	switch step.kind {
 	case wordKind, pathKind, queryKind:
 		return isWord(value)
+	case decodedKind:
+		return isWord(value) || value[0] == '/'
 	case listKind:
 		return isList(value, isWord)
 	case requestKind:

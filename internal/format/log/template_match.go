@@ -137,14 +137,14 @@ func (s *step) nextEnd(text []byte, from int) int {
 			from += 1 + bytes.IndexByte(text[from:], ' ')
 		}
 	}
-	next := s.opener
+	n := -1
 	if len(s.after) > 0 {
-		next = s.after[0]
+		n = bytes.IndexByte(text[from:], s.after[0])
+	} else if s.openers != "" {
+		n = bytes.IndexAny(text[from:], s.openers)
 	}
-	if from < len(text) && next != 0 {
-		if n := bytes.IndexByte(text[from:], next); n >= 0 {
-			return from + n
-		}
+	if n < 0 {
+		return len(text)
 	}
-	return len(text)
+	return from + n
 }

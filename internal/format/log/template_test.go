@@ -62,6 +62,8 @@ func TestTemplates(t *testing.T) {
 		{`$msec rt=$request_time`, `1709547300.250 rt=0.004`, "", "2024-03-04T10:15:00.25Z|0.004"},
 		{`$time_local $status`, `04/Mar/2024:10:15:00 +0000 200`, "", instant + "|200"},
 		{`$scheme://$host$request_uri $status`, `https://a.example/b?c 200`, "", "https|a.example|/b?c|/b|200"},
+		{`$host$request_uri\t$status\t$http_user_agent`, "\t400\tcurl/8.5", "", "|||400|curl/8.5"},
+		{`$uri $args $status`, `/a b - 200`, "path,query", "/a b|"},
 		{`$uri$is_args$args $status`, `/b?c 200`, "url,path", "/b?c|/b"},
 		{`$uri $args $status`, `/b c=1 200`, "url,path,query", "/b?c=1|/b|c=1"},
 		{`$remote_addr:$remote_port $status`, `2001:db8::5:443 200`, "", "2001:db8::5|443|200"},

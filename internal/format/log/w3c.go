@@ -82,6 +82,9 @@ func (p *sectionParser) setNames(directive []byte) {
 		return
 	}
 	p.zeek, p.names = directive[len("#fields")] == '\t', strings.Fields(string(names))
+	if p.zeek {
+		p.names = strings.Split(string(names), "\t")
+	}
 	f := p.s.format
 	p.places = slices.Repeat([]int{None}, f.columns)
 	find := map[string]int{}

@@ -22,6 +22,9 @@ func TestLongLogs(t *testing.T) {
 	check(t, []example{
 		{name: "a later #Fields", file: w3c, columns: "a,b", flags: flags("--where=a!=100"), rows: "1|2/"},
 		{name: "after a byte-order mark", file: "\uFEFF" + w3c, columns: "a,b", flags: flags("--where=a!=100"), rows: "1|2/"},
+		{name: "below skipped lines", file: strings.Repeat("title\n", 900) + w3c, columns: "a,b", flags: flags("--skip=900", "--where=b!=200"), rows: "1|2/"},
+		{name: "among comments", file: "#Fields: a b\n1 2\n#Fields: b a\n; why\n2 1\n", columns: "a,b", flags: flags("--comment=;"), rows: "1|2/1|2/"},
+		{name: "lines that end in CR", file: strings.ReplaceAll(w3c, "\n", "\r"), columns: "a,b", flags: flags("--where=a!=100"), rows: "1|2/"},
 		{name: "with times", file: w3c, columns: "a:time", flags: flags("--where=a!=100"), rows: "1970-01-01T00:00:01Z/"},
 		{name: "a later field", file: w3c, columns: "late", flags: flags("--where=a=1"), rows: "7/", warning: `no column "late"`},
 		{name: "a row that holds more", file: w3c, flags: flags("--where=a=1"), show: allFields, rows: `["1" "2"] false/`},

@@ -33,7 +33,7 @@ func (l *logReader) Scan(state int, data []byte) (next, first, last int) {
 }
 
 func (l *logReader) newScanner(r *Row) scanner {
-	s := &logScanner{row: r, reader: l, log: log.NewScanner(l.format, r.clock, l.options)}
+	s := &logScanner{row: r, reader: l, offset: -1, log: log.NewScanner(l.format, r.clock, l.options)}
 	if r.in == nil && l.format.Sections != nil {
 		l.format.Sections.Forget() // Scan was shown only a sample, and has the file still to see
 	}
@@ -48,12 +48,18 @@ type logScanner struct {
 	reader   *logReader
 	log      *log.Scanner
 	wholeRow *log.Selection
+	offset   int64 // of the chunk in its file
 }
 
 func (s *logScanner) reset(chunk []byte) {
 	s.log.Reset(chunk)
-	if in := s.row.in; in != nil && s.reader.format.Sections != nil {
-		s.log.StartAt(in.Offset(0))
+	if s.row.in == nil || s.reader.format.Sections == nil {
+		return
+	}
+	// One chunk comes in several pieces if comments are cut out of it.
+	if offset := s.row.in.Offset(0); offset != s.offset {
+		s.offset = offset
+		s.log.StartAt(offset - int64(s.row.source.skip))
 	}
 }
 

@@ -46,10 +46,10 @@ func apachePieces(format string) (pieces []piece, err error) {
 			return nil, fmt.Errorf("%.12q is not one of Apache's fields", format)
 		}
 		format = format[len(match[0]):]
-		switch argument, letter := match[1], match[2]; {
-		case letter == "%":
+		switch argument, letter := match[1], match[2]; letter {
+		case "%":
 			pieces = appendText(pieces, "%")
-		case letter == "t":
+		case "t":
 			pieces = append(pieces, apacheTime(argument)...)
 		default:
 			field, ok := apachePiece(argument, letter)

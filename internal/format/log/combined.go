@@ -205,15 +205,37 @@ func (p *combinedParser) holdsMore() bool {
 }
 
 func (p *combinedParser) learn(f *Format) {
+	// Most lines end at their bytes or their agent, which shows at a glance.
+	if p.findRequest() && endsByAgent(p.tail) {
+		return
+	}
 	for width := firstExtra + p.countExtras(); len(f.Names) < width; {
 		f.Names = append(f.Names, "extra"+strconv.Itoa(len(f.Names)-firstExtra+1))
 	}
+}
+
+func endsByAgent(tail []byte) bool {
+	rest := tail[min(1, len(tail)):]
+	rest = rest[leadingDigits(rest):]
+	if len(rest) < 3 || rest[0] != ' ' || rest[1] != '"' {
+		return len(rest) == 0
+	}
+	end := 2 + bytes.IndexByte(rest[2:], '"')
+	return hasShape(rest[end:], `" "`) && end+3+bytes.IndexByte(rest[end+3:], '"') == len(rest)-1
 }
 
 // typical reports whether the line could hardly be anything but a request in an
 // access log, and not, say, a row of a table that quotes one.
 func (p *combinedParser) typical() bool {
 	return p.resembles() && bytes.Count(p.line[:p.open], []byte(" ")) >= 2
+}
+
+// isNoOther reports whether the line is typical, and in none of the formats that
+// pass for this one: it has no prefix, and fewer extras than the ingress writes.
+func (p *combinedParser) isNoOther() bool {
+	const ingressExtras = 7
+	before := p.line[:p.open]
+	return string(before[leadingName(before):]) == " - - " && p.findRequest() && p.countExtras() < ingressExtras
 }
 
 // resembles reports whether the line has a request after its time.

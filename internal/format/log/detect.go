@@ -62,10 +62,7 @@ func hasSections(head []byte) bool {
 
 // findCandidates returns the formats that head may have, the more particular first.
 func findCandidates(head []byte, hints Hints) (candidates []candidate) {
-	sample, total, lines := takeSample(head)
-	if lines == 0 {
-		return nil
-	}
+	sample, requests, lines := takeSample(head)
 	consider := func(f *Format, percent int) {
 		if n := count(f, sample); n > 0 && 100*n >= percent*lines {
 			candidates = append(candidates, candidate{f.Copy(), n})
@@ -74,8 +71,9 @@ func findCandidates(head []byte, hints Hints) (candidates []candidate) {
 	for _, f := range compiledFormats() {
 		consider(f, 100/share)
 	}
-	if requests := CountRequests(head); requests > 0 && requests*share >= total {
-		candidates = append(candidates, candidate{Combined(), count(Combined(), sample)})
+	requests += count(Combined(), sample)
+	if 2*requests > lines || hasEnoughRequests(head) {
+		candidates = append(candidates, candidate{Combined(), requests})
 	}
 	if hints.Positions && !hints.Certain || opensWithHeader(head, hints.Names) {
 		return candidates
@@ -94,22 +92,41 @@ func findCandidates(head []byte, hints Hints) (candidates []candidate) {
 	return candidates
 }
 
-// takeSample returns some lines that are spread over head, how many lines head has
-// that are not blank, and how many of them were taken.
-func takeSample(head []byte) (sample []byte, total, taken int) {
-	next := 0
-	s := newProbe(Words())
-	s.format.everyLine = false
-	for s.Reset(head); s.Next(); total++ {
-		if end := len(head) - len(s.text) - len(s.rest); taken < sampleLines/2 || end > next {
-			next, taken = end+2*len(head)/sampleLines, taken+1
-			// Many a table's rows lack what every log's line has.
-			if has(s.Record, ' ') || has(s.Record, '=') {
+// takeSample looks at head's first lines, and at some that are spread over the
+// rest. It returns those that need a closer look, how many others are plainly
+// Combined, and how many there were in all.
+func takeSample(head []byte) (sample []byte, requests, lines int) {
+	s := newProbe(Combined())
+	for at := 0; at < len(head); {
+		line, _, _ := bytes.Cut(head[at:], []byte("\n"))
+		at += len(line) + 1
+		for s.Reset(line); s.Next(); lines++ {
+			switch {
+			case s.fits && s.combined.isNoOther():
+				requests++
+			case has(s.Record, ' ') || has(s.Record, '='): // which many a table's rows lack
 				sample = append(append(sample, s.Record...), '\n')
 			}
 		}
+		if lines >= sampleLines/2 {
+			at = min(at+2*len(head)/sampleLines, len(head))
+			passed, _, _ := bytes.Cut(head[at:], []byte("\n"))
+			at += len(passed) + 1
+		}
 	}
-	return sample, total, taken
+	return sample, requests, lines
+}
+
+func hasEnoughRequests(head []byte) bool {
+	requests, lines := CountRequests(head), 0
+	if requests == 0 {
+		return false
+	}
+	s := newProbe(Combined())
+	for s.Reset(head); s.Next(); {
+		lines++
+	}
+	return requests*share >= lines
 }
 
 // count returns how many lines of text are plainly in a format.

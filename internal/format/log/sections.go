@@ -113,7 +113,8 @@ func (s *Sections) before(offset int64) (line string, known bool) {
 	return line, s.full == 0 || offset < s.full
 }
 
-// StartAt tells a scanner of a format with Sections where in the file its data starts.
+// StartAt tells a scanner of a format with Sections where its data starts, among
+// the bytes that [Sections.Scan] has seen.
 func (s *Scanner) StartAt(offset int64) {
 	line, known := s.format.Sections.before(offset)
 	s.sections.setNames([]byte(line))

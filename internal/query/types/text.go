@@ -254,5 +254,7 @@ func AppendCompactJSON(dst []byte, s string) []byte {
 
 // AppendJSONString appends s as a string of JSON.
 func AppendJSONString(dst []byte, s string) []byte {
-	return jsonstring.Append(dst, unsafe.Slice(unsafe.StringData(s), len(s)))
+	return append(jsonstring.Append(append(dst, '"'), bytesOf(s)), '"')
 }
+
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -109,3 +109,9 @@ func (v *Vector) NotNull(rows, buf []int32) []int32 {
 	}
 	return buf
 }
+
+// Alias makes v show the rows of src as values of its own type, which must be
+// held in the same way. v shares src's memory, so it must never be written to.
+func (v *Vector) Alias(src *Vector) {
+	v.Ints, v.Highs, v.Floats, v.Strs, v.Nulls, v.n = src.Ints, src.Highs, src.Floats, src.Strs, src.Nulls, src.n
+}

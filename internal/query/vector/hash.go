@@ -104,3 +104,6 @@ func EqualRows(a []*Vector, i int, b []*Vector, j int) bool {
 	}
 	return true
 }
+
+// HashAt returns the hash that [Hash] gives row i of this column alone.
+func (v *Vector) HashAt(i int) uint64 { return mix(0, v.bits(i)) }

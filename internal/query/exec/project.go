@@ -1,0 +1,89 @@
+package exec
+
+import (
+	"github.com/mrbatch/mrbatch/internal/query/expr"
+	"github.com/mrbatch/mrbatch/internal/query/plan"
+	"github.com/mrbatch/mrbatch/internal/query/vector"
+)
+
+// A Projection evaluates expressions for one worker.
+type Projection struct {
+	evaluators []*expr.Evaluator
+	out        vector.Batch
+}
+
+// NewProjection prepares expressions for batches with the columns of input.
+func (q *Query) NewProjection(list []*expr.Expr, input []plan.Column) (*Projection, error) {
+	p := &Projection{out: vector.Batch{Cols: make([]*vector.Vector, len(list))}}
+	ids := plan.IDs(input)
+	for _, e := range list {
+		evaluator, err := expr.Compile(e, ids, q.Env)
+		if err != nil {
+			return nil, err
+		}
+		p.evaluators = append(p.evaluators, evaluator)
+	}
+	return p, nil
+}
+
+// Eval returns a batch with b's rows and a column for each expression. It is
+// valid while b is, until the next call.
+func (p *Projection) Eval(b *vector.Batch) (_ *vector.Batch, err error) {
+	for i, evaluator := range p.evaluators {
+		if p.out.Cols[i], err = evaluator.Eval(b); err != nil {
+			return nil, err
+		}
+	}
+	p.out.N, p.out.Sel = b.N, b.Sel
+	return &p.out, nil
+}
+
+// Select takes the expressions as conditions, and returns b with only the rows
+// that pass them all. The result is valid as that of Eval is.
+func (p *Projection) Select(b *vector.Batch) (*vector.Batch, error) {
+	p.out = *b
+	for _, evaluator := range p.evaluators {
+		rows, err := evaluator.Select(&p.out)
+		if err != nil {
+			return nil, err
+		}
+		if len(rows) < p.out.Len() {
+			p.out.Sel = rows
+		}
+		if len(rows) == 0 {
+			break
+		}
+	}
+	return &p.out, nil
+}
+
+func expressions(list []plan.Assignment) []*expr.Expr {
+	exprs := make([]*expr.Expr, len(list))
+	for i, a := range list {
+		exprs[i] = a.Expr
+	}
+	return exprs
+}
+
+func (q *Query) project(n *plan.Project, c *Consumer) error {
+	return q.transform(n.Input, expressions(n.Output), (*Projection).Eval, c)
+}
+
+func (q *Query) filter(n *plan.Filter, c *Consumer) error {
+	return q.transform(n.Input, n.Conditions, (*Projection).Select, c)
+}
+
+// transform gives c what apply makes of each batch of input.
+func (q *Query) transform(input plan.Node, list []*expr.Expr, apply func(*Projection, *vector.Batch) (*vector.Batch, error), c *Consumer) error {
+	columns := input.Columns()
+	return q.Produce(input, &Consumer{Next: c, Ordered: c.Ordered, Open: func(_ *Worker, next Push) (Operator, error) {
+		p, err := q.NewProjection(list, columns)
+		return Operator{Push: func(b *vector.Batch) error {
+			out, err := apply(p, b)
+			if err != nil {
+				return err
+			}
+			return next(out)
+		}}, err
+	}})
+}

@@ -1,0 +1,74 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/mrbatch/mrbatch/internal/query/plan"
+	"github.com/mrbatch/mrbatch/internal/query/vector"
+)
+
+// sharedRows are those of a shared subplan, from its first Read to its last.
+type sharedRows struct {
+	memory *Memory
+	store  *Store
+	reads  int // still to come
+}
+
+func (q *Query) read(n *plan.Read, c *Consumer) error {
+	rows, err := q.share(n.Source)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		rows.reads--
+		if rows.reads == 0 {
+			rows.close()
+		}
+	}()
+	stored := n.Source.Root.Columns()
+	ids := plan.IDs(stored)
+	return rows.store.Produce(Types(stored), &Consumer{Next: c, Ordered: c.Ordered, Open: func(_ *Worker, next Push) (Operator, error) {
+		out := &vector.Batch{Cols: make([]*vector.Vector, len(n.From))}
+		return Operator{Push: func(b *vector.Batch) error {
+			for i, id := range n.From {
+				out.Cols[i] = b.Cols[slices.Index(ids, id)]
+			}
+			out.N = b.N
+			return next(out)
+		}}, nil
+	}})
+}
+
+// share computes a subplan, unless it has been.
+func (q *Query) share(source *plan.Shared) (*sharedRows, error) {
+	if rows := q.shared[source]; rows != nil {
+		return rows, nil
+	}
+	m := q.NewMemory()
+	rows := &sharedRows{memory: m, store: q.NewStore(m)}
+	q.shared[source] = rows
+	for _, root := range q.Plan.Roots() {
+		plan.Walk(*root, func(n plan.Node) {
+			if read, ok := n.(*plan.Read); ok && read.Source == source {
+				rows.reads++
+			}
+		})
+	}
+	err := q.Produce(source.Root, rows.store.Consumer(true))
+	// Reading them from disk costs less than what the operators that follow would spill.
+	if err == nil && m.Used() > max(m.Limit()/2, m.Least()) {
+		err = rows.store.Spill()
+	}
+	return rows, err
+}
+
+func (r *sharedRows) close() {
+	r.store.Close()
+	r.memory.Close()
+}
+
+func (q *Query) closeShared() {
+	for _, rows := range q.shared {
+		rows.close()
+	}
+}

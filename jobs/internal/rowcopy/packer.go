@@ -55,6 +55,10 @@ func (s *Source) Rows(in *mr.Input, style func() Style, lines Lines) iter.Seq2[*
 	return func(yield func(*table.Row, *Packer) bool) {
 		claim := s.Heap.Claim(in)
 		defer claim.Release()
+		// Before the first row is scanned, so that a task that must wait holds nothing.
+		if first := s.Table.First(); first != nil && lines != AnyLines && !claim.Raise(first.Width*packedColumn) {
+			return
+		}
 		columns := len(s.Table.Columns)
 		safeRow := s.Heap.SafeRow(columns)
 		var p *Packer

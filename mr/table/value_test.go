@@ -51,6 +51,7 @@ func TestWrittenNumbers(t *testing.T) {
 		{name: "shown far down", file: column(",", "1.500") + strings.Repeat("a,1\n", 500) + `a,"1.000,5"`, flags: flags("--where=v!=1"), rows: "1500/1000.5/"},
 		{name: "both marks", file: column(",", "1.5", "2,5", "1.234", "1,234"), rows: "1.5/2.5/1.234/?/", warning: "where a number shows it", bad: "could have a fraction or thousands"},
 		{name: "a point among commas", file: column(",", "2,5", "1.234"), rows: "2.5/1.234/", warning: "could separate thousands"},
+		{name: "commas in another column", file: "w\tv\n2,5\t1.200\n", rows: "1.2/", warning: "could separate thousands"},
 		{name: "a late comma", file: late + `b,"2,5"`, flags: flags("--where=k=b"), rows: "2.5/", warning: "where a number shows it"},
 		{name: "two currencies", file: column(",", "$5", "€6"), rows: "5/6/", warning: "more than one currency"},
 		{name: "a test", file: column(",", "$1,200.00", "$900.00"), flags: flags("--where=v>$1,000.00"), rows: "1200/"},

@@ -16,6 +16,7 @@ import (
 type fileValues struct {
 	decimal   byte
 	doubt     string     // the warning to give once a number with that mark is read
+	commas    bool       // other columns have decimal commas, though the mark is a point
 	spellings []spelling // one for each column
 }
 
@@ -25,6 +26,7 @@ type spelling struct {
 	mark    byte // the decimal mark of a plain number
 	shown   byte // the only mark that its numbers show for sure, or 0
 	mixed   bool // they show both
+	open    bool // they show neither, and some need one
 	grouped bool // some have the other mark between their thousands
 
 	formats   []*clock.Format
@@ -43,17 +45,26 @@ func (s *source) learnValues(head sample) error {
 	if s.table.values.thousands != 0 {
 		s.doubt = ""
 	}
+	// Advice on the command line is given once for a run of files that are alike.
+	earlier := s.table.First()
+	advises := earlier == nil || earlier.Format != s.Format
+	wantsAll := make([]bool, len(s.columns))
+	for i := range wantsAll {
+		wantsAll[i] = advises && (s.table.Sorted || i >= len(s.table.Columns))
+	}
 	// A few rows settle most columns. The rest of the head is read only if they do not.
-	const fewRows = 100
-	first, more := s.firstValues(head, fewRows)
+	first, more := s.firstValues(head, fewRows, wantsAll)
 	if settled := s.learnSpellings(first); more && !settled {
-		first, _ = s.firstValues(head, math.MaxInt)
+		first, _ = s.firstValues(head, math.MaxInt, wantsAll)
 		s.learnSpellings(first)
+	}
+	if s.isDelimited() && s.decimal == '.' && slices.ContainsFunc(s.spellings, func(column spelling) bool { return column.open }) {
+		s.commas = s.showsCommas(head)
 	}
 	probe := &Row{source: s, texts: make([][]byte, len(s.columns))}
 	probe.startValues()
 	for i, texts := range first[:len(s.table.Columns)] {
-		if s.table.Sorted && s.Types[i] == 0 {
+		if wantsAll[i] && s.Types[i] == 0 {
 			probe.noteTextOrder(i, texts)
 		}
 	}
@@ -62,6 +73,9 @@ func (s *source) learnValues(head sample) error {
 		if t.fault != nil {
 			return fmt.Errorf("--where %s: %w", shellQuote(t.text), t.fault)
 		}
+		if !advises {
+			continue
+		}
 		if advice := probe.advise(t, first[t.column]); advice != "" {
 			s.notef("--where %s %s", shellQuote(t.text), advice)
 		}
@@ -69,9 +83,12 @@ func (s *source) learnValues(head sample) error {
 	return nil
 }
 
-// firstValues returns what each column holds in the first rows, without blanks
-// and runs of the same, and whether the head has more rows.
-func (s *source) firstValues(head sample, rows int) (values [][]string, more bool) {
+const fewRows = 100
+
+// firstValues returns what each column holds in the first rows, and whether the
+// head has more rows. Unless all are wanted, a column's first value stands for
+// those that tell nothing of its spelling.
+func (s *source) firstValues(head sample, rows int, wantsAll []bool) (values [][]string, more bool) {
 	values = make([][]string, len(s.columns))
 	for row := range s.sampleRows(head) {
 		if rows == 0 {
@@ -80,10 +97,14 @@ func (s *source) firstValues(head sample, rows int) (values [][]string, more boo
 		rows--
 		row.clearNulls()
 		for i, text := range row.texts {
+			n := len(values[i])
+			if n > 0 && !wantsAll[i] && !tells(text, values[i][n-1], s.Types[i]) || row.Blank(i) {
+				continue
+			}
 			if row.parsedTime != nil && s.Positions[i] == row.parsedPosition {
 				text = row.printTime(Time, *row.parsedTime)
 			}
-			if n := len(values[i]); !row.Blank(i) && (n == 0 || values[i][n-1] != string(text)) {
+			if n == 0 || values[i][n-1] != string(text) {
 				values[i] = append(values[i], string(text))
 			}
 		}
@@ -91,24 +112,68 @@ func (s *source) firstValues(head sample, rows int) (values [][]string, more boo
 	return values, false
 }
 
-// learnSpellings reports whether more rows could tell no more.
+// tells reports whether text may show a decimal mark, the order of a date, or the
+// unit of a time, which the last value that was kept does not.
+func tells(text []byte, last string, as Type) bool {
+	const longest = 100
+	if len(text) > longest {
+		return false
+	}
+	digits := 0
+	for _, c := range text {
+		switch {
+		case c-'0' <= 9:
+			digits++
+		case c == '.' || c == ',':
+			return true
+		case digits > 0 && (c == '/' || c == '-'):
+			return digits <= 2
+		}
+	}
+	isUnix := digits == len("1709288100") && len(last) == digits && text[0] == '1' && last[0] == '1'
+	return as.IsTime() && digits > 0 && !isUnix
+}
+
+// learnSpellings reports whether more rows are unlikely to tell more.
 func (s *source) learnSpellings(first [][]string) (settled bool) {
 	s.spellings, settled = make([]spelling, len(first)), true
 	for i, texts := range first {
-		numbers, times := s.learnNumbers(&s.spellings[i], texts), s.learnTimes(i, texts)
-		settled = settled && numbers && times && len(texts) > 0
+		s.learnNumbers(&s.spellings[i], texts)
+		ordered := s.learnTimes(i, texts)
+		settled = settled && ordered && !s.spellings[i].open && len(texts) > 0
 	}
 	return settled
 }
 
-func (s *source) learnNumbers(column *spelling, texts []string) (settled bool) {
+// showsCommas reports whether the first rows, in any column, have numbers with a
+// decimal comma and none with a point.
+func (s *source) showsCommas(head sample) bool {
+	rows, commas := 0, false
+	for row := range s.sampleRows(head) {
+		fields, _ := row.Fields()
+		for _, field := range fields {
+			w, _ := decimal.Split(field)
+			if w.Shows() == '.' {
+				return false
+			}
+			commas = commas || w.Shows() == ','
+		}
+		rows++
+		if rows == fewRows {
+			break
+		}
+	}
+	return commas
+}
+
+func (s *source) learnNumbers(column *spelling, texts []string) {
 	column.mark = s.decimal
 	if s.table.chosenMark() != 0 {
-		return true
+		return
 	}
 	doubtful := false
 	for _, text := range texts {
-		if !strings.ContainsAny(text, ".,") {
+		if !strings.Contains(text, ".") && !strings.Contains(text, ",") {
 			continue
 		}
 		w, _ := decimal.Split([]byte(text))
@@ -125,7 +190,7 @@ func (s *source) learnNumbers(column *spelling, texts []string) (settled bool) {
 	case column.grouped && s.Format != JSONL, column.mark == decimal.EitherMark:
 		column.mark = column.shown
 	}
-	return !doubtful || column.shown != 0 || column.mixed
+	column.open = doubtful && column.shown == 0 && !column.mixed
 }
 
 func (s *source) learnTimes(i int, texts []string) (settled bool) {

@@ -69,7 +69,7 @@ func (r *Row) unsettledNumber(i int, plain decimal.Number, isPlain bool) (Number
 	}
 	var pending numberWarning
 	switch {
-	case v.shown == decimal.OtherMark(v.mark):
+	case v.shown == decimal.OtherMark(v.mark), v.open && r.source.commas:
 		pending = takenAsFraction
 	case r.source.doubt != "" && v.shown == 0:
 		pending = fileDoubt
@@ -131,6 +131,8 @@ func (r *Row) settle(i int, w *decimal.Written) bool {
 		thousands = true // money seldom has three places
 	case v.mark == decimal.EitherMark:
 		return false
+	case r.source.commas:
+		thousands = mark == '.'
 	default:
 		thousands, sure = mark != v.mark, mark == v.mark && r.source.doubt == ""
 	}

@@ -31,6 +31,8 @@ type Clock struct {
 
 	logDay      logDay
 	logMidnight int64
+	isoDay      [10]byte
+	isoMidnight int64 // on the wall
 }
 
 // New returns a clock for zone.

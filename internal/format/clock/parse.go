@@ -3,6 +3,8 @@ package clock
 import (
 	"bytes"
 	"encoding/binary"
+
+	"github.com/mrbatch/mrbatch/internal/format/decimal"
 )
 
 // The instants that have a four-digit year in every zone.
@@ -18,8 +20,19 @@ func (c *Clock) Parse(text []byte) (Instant, bool) { return c.ParseOrdered(text,
 // ParseOrdered is Parse for a column whose dates are known to be in one of these
 // orders.
 func (c *Clock) ParseOrdered(text []byte, orders Order) (Instant, bool) {
-	if seconds, ok := c.ParseLog(text); ok {
-		return Instant{Seconds: seconds}, true
+	switch len(text) {
+	case len("1709288100"):
+		if seconds, ok := tenDigits(text); ok {
+			return Instant{Seconds: seconds}, true
+		}
+	case len("2024-03-01T10:15:00Z"), len("2024-03-01 10:15:00"):
+		if seconds, ok := c.parseSecondsISO(text); ok {
+			return Instant{Seconds: seconds}, true
+		}
+	case LogTimeLength:
+		if seconds, ok := c.ParseLog(text); ok {
+			return Instant{Seconds: seconds}, true
+		}
 	}
 	text = bytes.TrimSpace(text)
 	if at, ok := c.ParseWritten(text); ok {
@@ -32,6 +45,47 @@ func (c *Clock) ParseOrdered(text []byte, orders Order) (Instant, bool) {
 		return c.fromCount(n), true
 	}
 	return c.ParseSpelled(text, orders)
+}
+
+// tenDigits reads the Unix seconds of this century, eight digits at once.
+func tenDigits(text []byte) (int64, bool) {
+	first, second := text[0]-'0', text[1]-'0'
+	w := binary.LittleEndian.Uint64(text[2:]) ^ 0x3030303030303030
+	if first > 9 || second > 9 || (w|(w+0x7676767676767676))&0x8080808080808080 != 0 {
+		return 0, false
+	}
+	return int64(first*10+second)*1e8 + decimal.EightDigits(w), true
+}
+
+// parseSecondsISO reads ISO 8601 to the second, with a Z or no zone. Like
+// [Clock.ParseLog], it remembers the last date.
+func (c *Clock) parseSecondsISO(text []byte) (seconds int64, ok bool) {
+	ofDay, ok := secondsOfDay(text[11:])
+	if !ok || text[10] != 'T' && text[10] != ' ' || len(text) > 19 && text[19] != 'Z' {
+		return 0, false
+	}
+	if day := [10]byte(text); day != c.isoDay || day[4] != '-' {
+		r := reader{text: text}
+		d := r.isoDate()
+		if r.failed || !isDate(d.year, d.month, d.day) {
+			return 0, false
+		}
+		c.isoDay, c.isoMidnight = day, daysFromCivil(d.year, d.month, d.day)*secondsPerDay
+	}
+	if len(text) > 19 {
+		return c.isoMidnight + ofDay, true
+	}
+	return c.fromWall(c.isoMidnight + ofDay), true
+}
+
+// secondsOfDay reads the HH:MM:SS that text opens with.
+func secondsOfDay(text []byte) (int64, bool) {
+	// The eight bytes become their digits, with zeros between.
+	w := binary.LittleEndian.Uint64(text) ^ 0x30303a30303a3030
+	valid := (w|(w+0x767a7f767a7f767d))&0x8080808080808080 == 0
+	w = w*10 + w>>8
+	seconds := int64(w&0xff*3600 + w>>24&0xff*60 + w>>48&0xff)
+	return seconds, valid && seconds < secondsPerDay
 }
 
 // IsCompactDate reports whether text is a likely date of the form 20240304.
@@ -67,16 +121,12 @@ func (c *Clock) ParseLog(text []byte) (seconds int64, ok bool) {
 	if len(text) != LogTimeLength {
 		return 0, false
 	}
-	// The eight bytes of HH:MM:SS become their digits, with zeros between.
-	w := binary.LittleEndian.Uint64(text[12:]) ^ 0x30303a30303a3030
-	if (w|(w+0x767a7f767a7f767d))&0x8080808080808080 != 0 {
+	ofDay, ok := secondsOfDay(text[12:])
+	if !ok {
 		return 0, false
 	}
-	w = w*10 + w>>8
-	hour, minute, second := int64(w&0xff), int64(w>>24&0xff), int64(w>>48&0xff)
-	ofDay := hour*3600 + minute*60 + second
 	day := logDay{binary.LittleEndian.Uint64(text), binary.LittleEndian.Uint32(text[8:]), binary.LittleEndian.Uint64(text[18:]) >> 16}
-	if day == c.logDay && hour < 24 && c.logDay.date != 0 {
+	if day == c.logDay && c.logDay.date != 0 {
 		return c.logMidnight + ofDay, true
 	}
 	if text[2] != '/' || text[20] != ' ' || text[21] != '+' && text[21] != '-' {
@@ -109,11 +159,8 @@ func (c *Clock) ParseWritten(text []byte) (Instant, bool) {
 		year = r.digits(4)
 		r.need(':')
 	case len(text) >= 10 && text[4] == '-':
-		year = r.digits(4)
-		r.need('-')
-		month = r.digits(2)
-		r.need('-')
-		day = r.digits(2)
+		d := r.isoDate()
+		year, month, day = d.year, d.month, d.day
 		r.failed = r.failed || !r.done() && (!r.take('T') && !r.take(' ') && !r.take('t') || !r.atDigit())
 	case len(text) > 9 && text[8] == 'T':
 		year, month, day = r.digits(4), r.digits(2), r.digits(2)

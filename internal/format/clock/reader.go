@@ -35,6 +35,15 @@ func (r *reader) digits(count int) (n int) {
 	return n
 }
 
+func (r *reader) isoDate() (d date) {
+	d.year = r.digits(4)
+	r.need('-')
+	d.month = r.digits(2)
+	r.need('-')
+	d.day = r.digits(2)
+	return d
+}
+
 func (r *reader) month() int {
 	const names = "janfebmaraprmayjunjulaugsepoctnovdec"
 	if name := r.text[r.at:]; len(name) >= 3 {

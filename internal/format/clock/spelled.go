@@ -61,6 +61,9 @@ func (c *Clock) ParseSpelled(text []byte, orders Order) (Instant, bool) {
 // Orders returns the orders in which text is a date of three numbers. There are
 // none if it is not one, or if it opens with a year of four digits.
 func Orders(text []byte) (orders Order) {
+	if len(text) > 4 && text[4] == '-' && text[1]-'0' <= 9 && text[2]-'0' <= 9 {
+		return 0 // ISO 8601, the usual case
+	}
 	var s spelling
 	if !s.read(text) || !s.unordered {
 		return 0

@@ -41,7 +41,7 @@ func Parse(text []byte, mark byte) (Number, bool) {
 		first := (binary.LittleEndian.Uint64(text) ^ zeros) << (8 * uint(16-len(text)))
 		last := binary.LittleEndian.Uint64(text[len(text)-8:]) ^ zeros
 		if (first|last|(first+0x7676767676767676)|(last+0x7676767676767676))&0x8080808080808080 == 0 {
-			return Number{coefficient: eightDigits(first)*1e8 + eightDigits(last)}, true
+			return Number{coefficient: EightDigits(first)*1e8 + EightDigits(last)}, true
 		}
 	}
 	var coefficient int64
@@ -59,9 +59,9 @@ func Parse(text []byte, mark byte) (Number, bool) {
 	return Number{coefficient: coefficient, exponent: exponent}, true
 }
 
-// eightDigits joins digits that are a byte each, the first one lowest, into
+// EightDigits joins digits that are a byte each, the first one lowest, into
 // pairs, fours and then one number.
-func eightDigits(w uint64) int64 {
+func EightDigits(w uint64) int64 {
 	w = (w*10 + w>>8) & 0x00ff00ff00ff00ff
 	w = (w*100 + w>>16) & 0x0000ffff0000ffff
 	return int64(uint32(w*10000 + w>>32))

@@ -68,16 +68,13 @@ func define(flags *pflag.FlagSet) tool.Build {
 type activity struct{ clicks, purchases, last int64 }
 
 func combine(a, b activity) activity {
-	return activity{a.clicks + b.clicks, a.purchases + b.purchases, later(a.last, b.last)}
-}
-
-// later compares instants, as one file may count seconds and another milliseconds.
-func later(a, b int64) int64 {
-	const surelySeconds = 1 << 36
-	if uint64(a|b) < surelySeconds {
-		return max(a, b)
+	// One file may count seconds and another milliseconds.
+	last := max(a.last, b.last)
+	bothSeconds := uint64(a.last|b.last) < 1<<36
+	if !bothSeconds && (min(a.last, b.last) < 1e12 || last >= 1e13) {
+		last = clock.Later(a.last, b.last)
 	}
-	return clock.Later(a, b)
+	return activity{a.clicks + b.clicks, a.purchases + b.purchases, last}
 }
 
 type mapper struct {
@@ -87,8 +84,13 @@ type mapper struct {
 
 func (m mapper) read(in *mr.Input, out *mr.Emitter[[]byte, activity]) error {
 	for row := range table.Rows(in) {
-		last, ok := row.Int(timeColumn)
-		if !ok || m.formatted {
+		var last int64
+		var ok bool
+		// Row.Int would take a while to refuse a date.
+		if text := row.Text(timeColumn); !m.formatted && (len(text) < 5 || text[4] != '-') {
+			last, ok = row.Int(timeColumn)
+		}
+		if !ok {
 			at, isTime := row.Time(timeColumn)
 			last, ok = at.Unix(), isTime
 		}

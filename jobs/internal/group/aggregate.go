@@ -2,7 +2,10 @@ package group
 
 import (
 	"errors"
+	"fmt"
 	"math/bits"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -31,9 +34,13 @@ type aggregate struct {
 
 var countRows = aggregate{function: count, name: "count"}
 
+var errNotSummable = errors.New("only numbers can be added up")
+
 func (r *request) add(a aggregate, column string) error {
-	if _, as := table.ParseColumn(column); (a.function == sum || a.function == average) && as != 0 && as != table.Num {
-		return errors.New("only numbers can be added up")
+	// Any other suffix may be part of a column's name, which only the file shows.
+	hasSuffix := func(suffix string) bool { return strings.HasSuffix(column, suffix) }
+	if methods[a.function] == summed && slices.ContainsFunc([]string{":text", ":time", ":minute", ":hour", ":day"}, hasSuffix) {
+		return errNotSummable
 	}
 	a.column = column
 	r.aggregates = append(r.aggregates, a)
@@ -46,6 +53,10 @@ func (r *request) addPercentile(text string) error {
 	part, ok := parsePercent(percent)
 	if !ok || column == "" {
 		return errors.New("write P:COL, with P from 0 to 100 and up to 15 places, such as 95:bytes")
+	}
+	if 0 < part.numerator && part.numerator < part.denominator/100 && !strings.Contains(text[:len(text)-len(column)], "%") {
+		meant := strconv.FormatFloat(1e4*float64(part.numerator)/float64(part.denominator), 'g', 13, 64)
+		r.notes = append(r.notes, fmt.Sprintf("--percentile takes a percentage, so %s is near the least value; %s:%s may be meant, and %[1]s%%:%[3]s gets no warning", percent, meant, column))
 	}
 	return r.add(aggregate{function: percentile, name: "p" + percent, share: part}, column)
 }

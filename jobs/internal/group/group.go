@@ -39,8 +39,9 @@ mrbatch group --by path --where 'status=404' --top 10 access.log access.log.2.gz
 		Help: `Writes a row for each group: the --by columns, then the aggregates in the order
 given. Without --by there is one row for all, and the default is --count.
 
-A COL is a name, or a position from 1. COL:minute, COL:hour and COL:day cut a time
-down. --min, --max and percentiles take numbers, or COL:text or COL:time.
+A COL is a name, or a position from 1. A suffix cuts a time down: :minute, :hour,
+:day, :week, :month, :quarter, :year, or a length such as :5m. --min, --max and
+percentiles take numbers, or COL:text or COL:time.
 
 Sums, distinct counts and percentiles are exact. Blanks are left out, and an
 aggregate of nothing is blank. A value that is not a number is left out of that
@@ -55,6 +56,7 @@ type request struct {
 	by         []string
 	aggregates []aggregate
 	top        int64
+	notes      []string // warnings about the flags
 }
 
 func define(flags *pflag.FlagSet) tool.Build {

@@ -120,6 +120,12 @@ func plainGroup(input jobtest.Table, keys int, aggregates []string, top int) (ro
 	return rows[:min(top, len(rows))]
 }
 
+// findsOnlyWords reports whether a flag wants numbers from z, which has just words and blanks.
+func findsOnlyWords(flag string, input jobtest.Table) bool {
+	return strings.HasSuffix(strings.TrimSuffix(flag, ":num"), "z") && plainAggregate(flag, input.Names, input.Rows) == "" &&
+		plainAggregate("--distinct=z", input.Names, input.Rows) != ""
+}
+
 func randomAggregate(random *rand.Rand) string {
 	column := jobtest.Pick(random, "x", "y", "z")
 	return jobtest.Pick(random, "--count", "--sum="+column, "--avg="+column, "--min="+column, "--max="+column,
@@ -151,6 +157,12 @@ func TestEqualsPlainVersion(t *testing.T) {
 		cfg := jobtest.Cramped(random)
 		cfg.Format = mr.CSV
 		result, err := jobtest.Run(Command(), args, cfg, input.Save(jobtest.AnySaving(random)))
+		if slices.ContainsFunc(aggregates, func(flag string) bool { return findsOnlyWords(flag, input) }) {
+			if !strings.Contains(fmt.Sprint(err), "no value could be read") {
+				t.Fatalf("seed %d, %q: got %v for a column without numbers", seed, args, err)
+			}
+			continue
+		}
 		if err != nil {
 			t.Fatalf("seed %d, %q: %v", seed, args, err)
 		}

@@ -26,6 +26,9 @@ func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[
 	cells[0].head = oneValue
 	once := tally.pack(cells)
 
+	for _, note := range q.notes {
+		in.Warn(note)
+	}
 	m := q.newMapper(func(key []byte) { out.Emit(key, once) })
 	if q.keys == 0 && q.table.First() != nil {
 		out.Emit(nil, none) // the one row for all is there even if no row passes

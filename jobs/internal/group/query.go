@@ -2,6 +2,7 @@ package group
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -46,13 +47,14 @@ type query struct {
 	cells      int     // the first so many measures have one each
 	users      [][]int // the aggregates of each measure
 	top        int64
+	notes      []string
 	heap       *heapshare.Share
 }
 
 func newQuery(r *request, heap *heapshare.Share) *query {
 	q := &query{
 		table: &table.Table{Options: r.options, Columns: slices.Clone(r.by)},
-		keys:  sortable.Parts(len(r.by)), aggregates: slices.Clone(r.aggregates), top: r.top, heap: heap,
+		keys:  sortable.Parts(len(r.by)), aggregates: slices.Clone(r.aggregates), top: r.top, notes: r.notes, heap: heap,
 	}
 	if len(q.aggregates) == 0 {
 		q.aggregates = []aggregate{countRows}
@@ -124,7 +126,7 @@ func (q *query) stages() []mr.Stage {
 func stagesOf[T any](q *query, tally tallyType[T]) []mr.Stage {
 	job := &mr.Job[[]byte, T]{
 		Name: "group", Key: codec.Bytes, Value: tally.codec, GroupBy: q.keys,
-		Setup: q.reserve, Frame: q.table.Frame, Combine: tally.combine, Header: q.header,
+		Setup: q.reserve, Frame: q.frame, Combine: tally.combine, Header: q.header,
 		Map: func(in *mr.Input, out *mr.Emitter[[]byte, T]) error {
 			return mapRows(q, tally, in, out)
 		},
@@ -142,6 +144,32 @@ func stagesOf[T any](q *query, tally tallyType[T]) []mr.Stage {
 		return reduce(q, tally, groups, k.rank)
 	}
 	return []mr.Stage{job.Stage(), rank.job.Stage()}
+}
+
+// frame refuses to add up a time that is cut, once the file shows that it is one.
+func (q *query) frame(file mr.File, head []byte) (mr.Framing, error) {
+	framing, err := q.table.Frame(file, head)
+	first := q.table.First()
+	if err != nil || first == nil {
+		return framing, err
+	}
+	for _, m := range q.measures {
+		if m.method == summed && q.types[m.column].IsTime() && first.Types[m.column].IsTime() {
+			return nil, fmt.Errorf("%s: %w", q.table.Columns[m.column], errNotSummable)
+		}
+	}
+	return framing, nil
+}
+
+// explain adds to the complaint about a column without numbers, if text would do.
+func (q *query) explain(unreadable error) error {
+	compares := func(m measure) bool {
+		return m.method != summed && m.method != counted && m.as == table.Num && q.types[m.column] == 0
+	}
+	if slices.ContainsFunc(q.measures, compares) {
+		return fmt.Errorf("%w; --min, --max and percentiles compare text under COL:text", unreadable)
+	}
+	return unreadable
 }
 
 // reserve sets aside what thousands of aggregates take. A few hundred fit among
@@ -172,7 +200,10 @@ func (q *query) header() mr.Header {
 
 // columnName is the name as the user gave it, or the first file's for a position.
 func (q *query) columnName(column int) string {
-	name, _ := table.ParseColumn(q.table.Columns[column])
+	name, as := table.ParseColumn(q.table.Columns[column])
+	if first := q.table.First(); first != nil && as != 0 && first.Types[column] == 0 {
+		return q.table.Columns[column] // the suffix is part of the name
+	}
 	if _, err := strconv.ParseUint(name, 10, 31); err != nil {
 		return name
 	}

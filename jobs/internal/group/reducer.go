@@ -40,6 +40,9 @@ type gathered struct {
 
 // reduce calls done for each group, once the reducer has its results.
 func reduce[T any](q *query, tally tallyType[T], groups *mr.Groups[[]byte, T], done func(group []byte, r *reducer) error) error {
+	if err := q.table.CheckValues(); err != nil {
+		return q.explain(err)
+	}
 	r := &reducer{query: q, gathered: make([]gathered, len(q.measures)), ranks: make([]uint64, len(q.aggregates)), listing: -1}
 	r.results = results{slots: make([]slot, len(q.aggregates)), limit: q.heap.Short(), task: groups.Task}
 	r.printer.Zone = q.table.Zone

@@ -24,7 +24,7 @@ func (j *join) broadcastStage(rightPath string) mr.Stage {
 }
 
 func (j *join) load(setup *mr.Setup, path string, held *lookup) error {
-	source, keys, room := j.sources[right], keyReader{types: j.keyTypes}, setup.Available()
+	source, keys, room := j.sources[right], j.newKeyReader(right, nil), setup.Available() // LEFT comes later, and warns
 	held.reserve = func(bytes int) error {
 		if setup.Reserve(int64(bytes)) == nil {
 			return nil
@@ -55,11 +55,14 @@ func (j *join) load(setup *mr.Setup, path string, held *lookup) error {
 	if err != nil {
 		return err
 	}
+	if err := j.checkTimes(); err != nil {
+		return err
+	}
 	return held.index(setup.Context())
 }
 
 func (j *join) probe(in *mr.Input, out *mr.Output, held *lookup, output func() *output) error {
-	keys := keyReader{types: j.keyTypes}
+	keys := j.newKeyReader(left, in.Warn)
 	var l, r half
 	var w *pairWriter
 	for row, packer := range j.sources[left].Rows(in, j.style, j.lines) {

@@ -137,6 +137,7 @@ type join struct {
 	cfg      *mr.Config
 	sources  [2]*rowcopy.Source // the key is their tables' first columns
 	keyTypes []table.Type
+	blanks   blankKeys
 	selected []selection
 	lines    rowcopy.Lines // of the left side
 }

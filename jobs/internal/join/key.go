@@ -10,6 +10,7 @@ import (
 type keyReader struct {
 	types      []table.Type
 	key, value []byte
+	noteBlank  func() // nil once it has been called
 }
 
 // read returns the row's key, borrowed until the next call and with room for one
@@ -17,13 +18,22 @@ type keyReader struct {
 func (k *keyReader) read(row *table.Row) (key []byte, blank bool) {
 	key = k.key[:0]
 	for i, as := range k.types {
-		part := row.Text(i)
-		if row.Blank(i) {
-			blank = true
-		} else if as == table.Num {
+		var part []byte
+		switch own := row.Layout().Types[i]; {
+		case row.Blank(i):
+			part, blank = row.Text(i), true
+		case as == table.Num:
 			part = k.number(row, i)
+		case own.IsTime():
+			part = k.time(row, i, own)
+		default:
+			part = row.Text(i)
 		}
 		key = codec.Bytes.AppendPart(key, part)
+	}
+	if blank && k.noteBlank != nil {
+		k.noteBlank()
+		k.noteBlank = nil
 	}
 	k.key = append(key, 0) //nolint:gocritic // only makes the room
 	return k.key[:len(key)], blank

@@ -27,6 +27,9 @@ func (j *join) sortedStage() mr.Stage {
 		Map:    j.mapSide,
 		Header: func() mr.Header { return output().header },
 		Reduce: func(groups *mr.Groups[[]byte, []byte], out *mr.Output) error {
+			if err := j.checkTimes(); err != nil {
+				return err
+			}
 			m := merger{kind: j.kind, pairWriter: output().newWriter(groups.Task, out), others: groups.NewSpool()}
 			return m.run(groups)
 		},
@@ -40,7 +43,7 @@ func (j *join) mapSide(in *mr.Input, out *mr.Emitter[[]byte, []byte]) error {
 	if side == right {
 		tag, loneTag, lines = rightRow, loneRightRow, rowcopy.NoLines
 	}
-	keys := keyReader{types: j.keyTypes}
+	keys := j.newKeyReader(side, in.Warn)
 	for row, packer := range j.sources[side].Rows(in, j.style, lines) {
 		key, blank := keys.read(row)
 		switch {

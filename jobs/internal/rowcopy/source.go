@@ -97,6 +97,9 @@ func (s *Source) name(column int) string {
 		if at := first.Positions[column]; at >= 0 && at < len(first.Names) {
 			return first.Names[at]
 		}
+		if first.Types[column] == 0 && first.Format == table.JSONL {
+			return s.Table.Columns[column] // a path may end like a suffix
+		}
 	}
 	name, _ := table.ParseColumn(s.Table.Columns[column])
 	if _, err := strconv.ParseUint(name, 10, 31); err == nil {

@@ -49,6 +49,7 @@ func (f *tableFlags) build(cfg *mr.Config, gnu *lineFlags) ([]mr.Stage, error) {
 		columns, order.descending = append(columns, column), append(order.descending, descending != gnu.keys.Reverse)
 	}
 	order.source = rowcopy.NewSource(cfg, heapshare.New(cfg), f.options, columns)
+	order.source.Table.Sorted = true
 	if err := order.source.Table.Check(); err != nil {
 		return nil, tool.Usagef("%w", err)
 	}

@@ -48,6 +48,17 @@ func compareRows(by []string, a, b []string) int {
 	return 0
 }
 
+// hasOnlyWords reports whether a column with a type has just unreadable values and blanks.
+func hasOnlyWords(spec string, rows [][]string) bool {
+	name, as, _ := strings.Cut(strings.TrimSuffix(spec, ":desc"), ":")
+	var ranks [3]int
+	for _, row := range rows {
+		_, rank := plainValue(row[slices.Index(byNames, name)], as)
+		ranks[rank]++
+	}
+	return as != "" && ranks[0] == 0 && ranks[2] > 0
+}
+
 func TestByEqualsPlainVersion(t *testing.T) {
 	var spills int64
 	for seed := range uint64(120) {
@@ -81,6 +92,7 @@ func TestByEqualsPlainVersion(t *testing.T) {
 		}
 		slices.SortStableFunc(all, func(a, b []string) int { return compareRows(by, a, b) })
 		args := []string{"--by=" + strings.Join(by, ","), "--decimal=point"}
+		unreadable := slices.ContainsFunc(by, func(spec string) bool { return hasOnlyWords(spec, all) })
 		if random.IntN(5) == 0 {
 			args, all = append(args, "-u"), slices.CompactFunc(all, func(a, b []string) bool { return compareRows(by, a, b) == 0 })
 		}
@@ -90,7 +102,10 @@ func TestByEqualsPlainVersion(t *testing.T) {
 			first.Delimiter = map[mr.Format]rune{mr.CSV: ','}[cfg.Format]
 		}
 		result, err := jobtest.Run(Command(), args, cfg, files...)
-		if err != nil {
+		if unreadable && strings.Contains(fmt.Sprint(err), "no value could be read") {
+			continue
+		}
+		if err != nil || unreadable {
 			t.Fatalf("seed %d, %q: %v", seed, args, err)
 		}
 		got, err := jobtest.ReadRows(result.Parts, first, byNames)

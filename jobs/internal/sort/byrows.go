@@ -37,6 +37,9 @@ func (o *tableOrder) stage() mr.Stage {
 		Frame: o.source.Frame, Map: o.mapRows,
 		Header: func() mr.Header { return form().Header() },
 		Reduce: func(groups *mr.Groups[[]byte, []byte], out *mr.Output) error {
+			if err := o.source.Table.CheckValues(); err != nil {
+				return err
+			}
 			return o.write(groups, form().NewWriter(groups.Task, out))
 		},
 	}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"errors"
 	"math"
 	"math/bits"
 
@@ -14,8 +15,8 @@ func arithmeticFunctions() []function {
 		{"- subtract", two, "The difference.", "1 - 0.05", impl{run: subtractNumbers, bind: bindSum}},
 		{"* multiply", two, "The product. It is a DOUBLE if it would have more than 38 decimal places.", "1.5 * 1.5", impl{run: multiply, bind: bindProduct}},
 		{"/", "a NUMBER, b NUMBER -> DOUBLE", "The quotient. Dividing by zero gives an infinity or NaN.", "7 / 2", impl{run: divide, bind: bindQuotient, flags: total}},
-		{"// divide", two, "The quotient, which for integers is cut toward zero. It is NULL if b is zero.", "-7 // 2", eachRow(quotient).bound(bindWholeQuotient)},
-		{"% mod", two, "The remainder, with the sign of a. For exact numbers it is NULL if b is zero.", "-7 % 2", eachRow(remainder).bound(bindNumbers).with(total)},
+		{"// divide", two, "The quotient, which for integers is cut toward zero. Dividing by zero is an error.", "-7 // 2", eachRow(quotient).bound(bindWholeQuotient)},
+		{"% mod", two, "The remainder, with the sign of a. For exact numbers b must not be zero.", "-7 % 2", eachRow(remainder).bound(bindNumbers)},
 		{"-", "x NUMBER -> NUMBER", "The negative.", "-(1 + 2)", signChange(types.Int128.Neg, func(f float64) float64 { return -f })},
 		{"+", "x NUMBER -> NUMBER", "The number itself.", "+(2)", macro(func(args []*Expr) (*Expr, error) { return args[0], nil })},
 		{"abs @", "x NUMBER -> NUMBER", "The absolute value.", "abs(-1.50)", signChange(types.Int128.Abs, math.Abs)},
@@ -189,10 +190,12 @@ func divide(c *call) {
 	c.roundFloats()
 }
 
+var errDivisionByZero = errors.New("division by zero; nullif(divisor, 0) would give NULL")
+
 func quotient(c *call) {
 	switch t := c.out.Type; {
 	case t.IsFloat() && c.float(1) == 0, t.IsExact() && c.wide(1).Sign() == 0:
-		c.null()
+		fail(errDivisionByZero)
 	case t.Kind == types.Float:
 		c.out.Floats[c.i] = float64(float32(c.float(0) / c.float(1)))
 	case t.Kind == types.Double:
@@ -211,7 +214,7 @@ func remainder(c *call) {
 	case c.out.Type.IsFloat():
 		c.out.Floats[c.i] = math.Mod(c.float(0), c.float(1))
 	case c.wide(1) == types.Int128{}:
-		c.null()
+		fail(errDivisionByZero)
 	case c.narrow():
 		c.out.Ints[c.i] = c.int(0) % c.int(1)
 	default:

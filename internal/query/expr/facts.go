@@ -32,8 +32,11 @@ func CanFail(e *Expr) bool {
 	})
 }
 
-// cannotOverflow reports whether e is arithmetic whose type has room for any result.
+// cannotOverflow reports whether e is arithmetic that has a result for any operands.
 func (e *Expr) cannotOverflow() bool {
+	if e.Name == "%" || e.Name == "//" {
+		return e.Args[1].Value.Int.Sign() > 0
+	}
 	roomy := e.Type.IsFloat() || e.Type.Kind == types.Decimal && e.Type.Precision < types.MaxPrecision
 	return roomy && (e.Name == "+" || e.Name == "-" || e.Name == "*")
 }

@@ -66,10 +66,15 @@ func sections() []section {
 	return []section{
 		{"Conditions", conditionFunctions()},
 		{"Arithmetic", arithmeticFunctions()},
+		{"Mathematics", mathFunctions()},
 		{"Text", textFunctions()},
 		{"Patterns", patternFunctions()},
 		{"Dates and times", dateFunctions()},
 		{"Intervals", intervalFunctions()},
+		{"Formatting", formatFunctions()},
+		{"Lists and structs", listFunctions()},
+		{"JSON", jsonFunctions()},
+		{"Hashes and encodings", encodingFunctions()},
 	}
 }
 

@@ -142,6 +142,7 @@ func ParseWritten(s string) (w Written, ok bool) {
 }
 
 // As returns w as a DATE, a TIME, a TIMESTAMP or a TIMESTAMPTZ in the zone.
+// Only the last heeds the offset.
 func (w Written) As(k Kind, zone *time.Location) (int64, bool) {
 	switch {
 	case k == Date:
@@ -150,7 +151,9 @@ func (w Written) As(k Kind, zone *time.Location) (int64, bool) {
 		return w.Micros, w.HasTime
 	case w.Days > MaxDays || w.Days < -MaxDays:
 		return 0, false
-	case k == TimestampTZ && !w.HasOffset:
+	case k == Timestamp:
+		return w.Days*Day + w.Micros, true
+	case !w.HasOffset:
 		return Instant(w.Days*Day+w.Micros, zone), true
 	}
 	return w.Days*Day + w.Micros - w.Offset, true

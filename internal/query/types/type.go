@@ -153,6 +153,9 @@ func (t Type) String() string {
 		for i, f := range t.Fields {
 			parts[i] = strings.TrimPrefix(quoteName(f.Name)+" "+f.Type.String(), " ")
 		}
+		if t.Unnamed() {
+			return "TUPLE(" + strings.Join(parts, ", ") + ")"
+		}
 		return "STRUCT(" + strings.Join(parts, ", ") + ")"
 	}
 	return t.Kind.String()

@@ -24,10 +24,9 @@ func intervalFunctions() []function {
 		{"*", "interval INTERVAL, factor BIGINT -> INTERVAL", "A multiple.", "INTERVAL '20 minutes' * 4", spanResult(func(c *call) (types.Span, bool) { return types.Span{}.Plus(c.int(1), c.span(0)) })},
 		{"*", "interval INTERVAL, factor DOUBLE -> INTERVAL", "The same, with months of 30 days.", "INTERVAL '1 day' * 1.5", spanResult(func(c *call) (types.Span, bool) { return c.span(0).Scaled(c.float(1)) })},
 		{"*", "factor NUMBER, interval INTERVAL -> INTERVAL", "The same.", "3 * INTERVAL '1 month'", swapped()},
-		{"/", "interval INTERVAL, divisor DOUBLE -> INTERVAL", "A fraction, or NULL if the divisor is zero.", "INTERVAL '1 day' / 4", spanResult(func(c *call) (types.Span, bool) {
+		{"/", "interval INTERVAL, divisor DOUBLE -> INTERVAL", "A fraction.", "INTERVAL '1 day' / 4", spanResult(func(c *call) (types.Span, bool) {
 			if c.float(1) == 0 {
-				c.null()
-				return types.Span{}, true
+				fail(errDivisionByZero)
 			}
 			return c.span(0).Scaled(1 / c.float(1))
 		})},

@@ -9,6 +9,7 @@ package jobs
 
 import (
 	"github.com/mrbatch/mrbatch/jobs/internal/behavior"
+	"github.com/mrbatch/mrbatch/jobs/internal/describe"
 	"github.com/mrbatch/mrbatch/jobs/internal/friends"
 	"github.com/mrbatch/mrbatch/jobs/internal/gen"
 	"github.com/mrbatch/mrbatch/jobs/internal/group"
@@ -27,6 +28,7 @@ func All() []tool.Command {
 	return []tool.Command{
 		// One a line, in name order.
 		behavior.Command(),
+		describe.Command(),
 		friends.Command(),
 		gen.Command(),
 		group.Command(),

@@ -20,9 +20,8 @@ type linesAbove struct {
 // passLinesAbove returns where the head goes on after the lines of --skip, and
 // the comments that follow them.
 func (s *source) passLinesAbove(head sample) (start int, err error) {
-	options := s.table.syntax
 	for line := range bytes.Lines(head.text) {
-		if s.above.told >= options.skip && !options.isComment(line) {
+		if s.above.told >= s.table.syntax.skip && !s.table.isComment(line) {
 			return start, nil
 		}
 		start += len(line)
@@ -34,8 +33,8 @@ func (s *source) passLinesAbove(head sample) (start int, err error) {
 	return start, nil
 }
 
-func (o *syntaxSettings) isComment(line []byte) bool {
-	return o.comment != "" && bytes.HasPrefix(line, []byte(o.comment))
+func (o *Options) isComment(line []byte) bool {
+	return o.Comment != "" && bytes.HasPrefix(line, []byte(o.Comment))
 }
 
 // surelyComment reports whether a line opens as a comment does, and not as a value
@@ -48,7 +47,7 @@ func surelyComment(line []byte) bool {
 // hashLines returns the length of the lines at the start of text that open with #,
 // and of the blank ones among them.
 func (s *source) hashLines(text sample) (length int, err error) {
-	if s.table.syntax.hasComment {
+	if !s.table.findsComments() {
 		return 0, nil
 	}
 	last := 0

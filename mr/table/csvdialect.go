@@ -25,7 +25,7 @@ func (s *source) readSepLine(head sample) byte {
 // named is the delimiter that the file names for itself.
 func (s *source) chooseDialect(head sample, named byte) (err error) {
 	options := s.table.syntax
-	d := delimited.Dialect{Delimiter: cmp.Or(s.table.Delimiter, named), Quote: '"', Escape: options.escape, Comment: options.comment}
+	d := delimited.Dialect{Delimiter: cmp.Or(s.table.Delimiter, named), Quote: '"', Escape: options.escape, Comment: s.table.Comment}
 	if options.hasQuote {
 		d.Quote = options.quote
 	}

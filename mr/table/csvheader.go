@@ -66,7 +66,8 @@ func (s *source) findHeader(rows []sampleRow) (int, error) {
 	case s.table.Header == WithHeader:
 		return likely, nil
 	case !s.looksLikeHeader(rows[likely:]):
-		if s.table.Header == LikelyHeader && len(rows) > 1 && !rows[likely].hasValue() {
+		s.couldHaveHeader = s.table.Header == LikelyHeader && !rows[likely].hasValue()
+		if s.couldHaveHeader {
 			s.notef("line %d is counted as a row; if it is a header, give --header, and otherwise --no-header", rows[likely].line)
 		}
 	case len(s.table.Usual) > 0 || s.table.Header == LikelyHeader:
@@ -122,12 +123,16 @@ func (s *source) tooWideForTitle(rows []sampleRow, header int) int {
 	if first < 0 || names.hasValue() || header+1 == len(rows) || len(rows[header+1].fields) != len(names.fields) {
 		return first
 	}
-	// A blank line, or a row of bare delimiters, sets a report's heading apart.
-	apart := rows[header-1].end < names.start && (header < 2 || rows[header-2].end == rows[header-1].start)
-	if alike == 0 || apart || alike <= mostAlike && s.looksLikeHeader(rows[header:]) {
+	if alike == 0 || setApart(rows, header) || alike <= mostAlike && s.looksLikeHeader(rows[header:]) {
 		return -1
 	}
 	return first
+}
+
+// setApart reports whether a row, neither the first nor the last, opens a block: an
+// empty row comes before it, and none after.
+func setApart(rows []sampleRow, i int) bool {
+	return rows[i-1].end < rows[i].start && rows[i].end == rows[i+1].start
 }
 
 // missingName complains of the row that is most likely meant as the header.
@@ -157,7 +162,10 @@ func (s *source) belowTitles(rows []sampleRow) int {
 		if narrow || row.isLabelled() && row.hasValue() || row.filled() > s.Width {
 			continue
 		}
-		if !slices.ContainsFunc(row.fields, isValue) {
+		if next := i + 1; next+1 < len(rows) && setApart(rows, next) && s.looksLikeHeader(rows[next:]) {
+			return next
+		}
+		if !row.hasValue() {
 			return i
 		}
 		break
@@ -206,7 +214,7 @@ func isValue(field string) bool {
 func (s *source) takeHeader(head sample, rows []sampleRow, header int) {
 	row := rows[header]
 	s.Header, s.skip = bytes.Clone(head.text[row.start:row.end]), row.end
-	s.Names, s.Width, s.above.titles = row.fields, len(row.fields), header
+	s.Names, s.Width, s.above.titles, s.headerLine = row.fields, len(row.fields), header, row.line
 	if title := quote(string(bytes.TrimRight(head.text[rows[0].start:rows[0].end], "\r\n"))); header == 1 {
 		s.notef("skipped the title row above the header on line %d: %s", row.line, title)
 	} else if header > 1 {

@@ -21,7 +21,7 @@ func (csvReader) newScanner(r *Row) scanner {
 	r.csv = delimited.NewScanner(s.dialect, width)
 	c := &csvScanner{row: r, csv: r.csv, header: bytes.TrimRight(s.Header, "\r\n")}
 	c.seeksQuotes = s.Format == TSV && !s.table.syntax.hasQuote
-	c.seeksComments = !s.table.syntax.hasComment
+	c.seeksComments = s.table.findsComments()
 	for first := range byte(' ' + 1) {
 		c.odd[first] = true
 	}

@@ -77,7 +77,7 @@ func (s *source) learn(head sample) error {
 		return err
 	}
 	s.skip += start
-	if comment := s.table.syntax.comment; comment != "" && !s.isDelimited() {
+	if comment := s.table.Comment; comment != "" && !s.isDelimited() {
 		s.reader = commentReader{s.reader, []byte(comment)}
 	}
 	if loneCR {

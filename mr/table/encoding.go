@@ -53,15 +53,24 @@ func (s *source) explain(err error, file mr.File, head []byte) error {
 	if errors.Is(err, mr.ErrShortHead) {
 		return err
 	}
-	if text := newSample(head).lines(); s.Format != Log && !seemsUTF8(text) {
-		err = fmt.Errorf("%w; %s: %s", err, notUTF8, nameEncoding)
-	} else if zeros := bytes.Count(text, []byte{0}); len(text)/3 < zeros && zeros < len(text)*2/3 {
-		err = fmt.Errorf("%w; it could be UTF-16: give --encoding utf-16le or utf-16be", err)
+	if s.Format != Log {
+		err = adviseOnEncoding(err, head)
 	}
 	bare := &Table{Options: s.table.Options}
 	bare.Where = nil
 	if bare.newSource(file, nil).learn(newSample(head)) == nil {
 		return columnError{err}
+	}
+	return err
+}
+
+func adviseOnEncoding(err error, head []byte) error {
+	text := newSample(head).lines()
+	switch zeros := bytes.Count(text, []byte{0}); {
+	case len(text)/3 < zeros && zeros < len(text)*2/3:
+		return fmt.Errorf("%w; it could be UTF-16: give --encoding utf-16le or utf-16be", err)
+	case !seemsUTF8(text):
+		return fmt.Errorf("%w; %s: %s", err, notUTF8, nameEncoding)
 	}
 	return err
 }

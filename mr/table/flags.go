@@ -28,7 +28,7 @@ func (o *Options) Flags(flags *pflag.FlagSet, only ...string) {
 	all.Func("delimiter", "the `CHARACTER` between fields, or 'tab' (default: detected)", o.setDelimiter)
 	all.BoolFunc("header", "the first row holds names, even if columns are given by position", o.headerSetter(WithHeader, NoHeader))
 	all.BoolFunc("no-header", "the first row is data, even if it looks like a header", o.headerSetter(NoHeader, WithHeader))
-	o.syntax.flags(all)
+	o.syntaxFlags(all)
 	o.logFlags(all)
 	o.valueFlags(all)
 	all.VisitAll(func(flag *pflag.Flag) {

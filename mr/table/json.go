@@ -63,7 +63,7 @@ func countObjects(text []byte) (objects int) {
 func (s *source) learnJSON(head sample) error {
 	s.Format, s.reader = JSONL, jsonReader{logLines}
 	known := s.jsonPaths(head.lines())
-	s.Width = len(s.Names)
+	s.Width, s.everyPath = len(s.Names), known
 	if s.table.known == nil {
 		s.table.known = map[string]bool{}
 	}

@@ -94,7 +94,7 @@ type objectScanner struct {
 func (s *objectScanner) reset(chunk []byte) {
 	s.objects.Reset(chunk)
 	// Only a file's last chunk goes on past its last object.
-	if s.inArray && bytes.HasSuffix(bytes.TrimSpace(chunk), []byte(",")) && s.row.source.table.syntax.comment == "" {
+	if s.inArray && bytes.HasSuffix(bytes.TrimSpace(chunk), []byte(",")) && s.row.source.table.Comment == "" {
 		s.row.warn("its JSON array ends in a comma and never closes, so the file may be cut short")
 	}
 }

@@ -46,6 +46,8 @@ func (r *Row) Reject(reason string) {
 	}
 	if r.in != nil {
 		r.in.Reject(r.written(r.raw), reason)
+	} else {
+		r.source.sampled.reject(reason)
 	}
 }
 
@@ -66,6 +68,8 @@ func (r *Row) Layout() *Layout { return &r.source.Layout }
 func (r *Row) warn(message string) {
 	if r.in != nil {
 		r.in.Warn(r.in.File().Name + ": " + message)
+	} else {
+		r.source.sampled.warn(message)
 	}
 }
 
@@ -73,5 +77,7 @@ func (r *Row) fail(place []byte, err error) {
 	r.failed = true
 	if r.in != nil {
 		_ = r.in.Fail(r.written(place), err) // the engine keeps the error, whatever Map returns
+	} else {
+		r.source.sampled.reject(err.Error())
 	}
 }

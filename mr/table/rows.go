@@ -51,7 +51,7 @@ func Rows(in *mr.Input) iter.Seq[*Row] {
 }
 
 // sampleRows returns the good rows in the head of a file whose layout is known,
-// whatever the conditions say. Nothing that is reported of them goes anywhere.
+// whatever the conditions say. What is reported of them does not reach the run.
 func (s *source) sampleRows(head sample) iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
 		text := head.text[s.skip:]

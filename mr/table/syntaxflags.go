@@ -16,46 +16,52 @@ import (
 // syntaxSettings are the options that say which lines are rows, and how fields are enclosed.
 type syntaxSettings struct {
 	skip          int
-	comment       string
 	quote, escape byte
 
 	// Whether the user chose, if only "none".
-	hasComment, hasQuote, hasEscape bool
+	noComment, hasQuote, hasEscape bool
 }
 
-func (o *syntaxSettings) flags(flags *pflag.FlagSet) {
+func (o *Options) syntaxFlags(flags *pflag.FlagSet) {
 	flags.Func("skip", "pass over the first `N` lines of each file", o.setSkip)
 	flags.Func("comment", "pass over the lines that open with this `TEXT`, such as '#', or none", o.setComment)
 	flags.Func("quote", "the `CHARACTER` that encloses fields, or none (default: \", in TSV if it plainly does)", func(text string) (err error) {
-		o.hasQuote = true
-		o.quote, err = parsePunctuation(text)
+		o.syntax.hasQuote = true
+		o.syntax.quote, err = parsePunctuation(text)
 		return err
 	})
 	flags.Func("escape", `the `+"`CHARACTER`"+` that makes the next one text, such as '\' (default none)`, func(text string) (err error) {
-		o.hasEscape = true
-		o.escape, err = parsePunctuation(text)
+		o.syntax.hasEscape = true
+		o.syntax.escape, err = parsePunctuation(text)
 		return err
 	})
 }
 
-func (o *syntaxSettings) setSkip(text string) (err error) {
-	o.skip, err = strconv.Atoi(text)
-	if err != nil || o.skip < 0 {
+func (o *Options) setSkip(text string) (err error) {
+	o.syntax.skip, err = strconv.Atoi(text)
+	if err != nil || o.syntax.skip < 0 {
 		return errors.New("give a number of lines")
 	}
 	return nil
 }
 
-func (o *syntaxSettings) setComment(text string) error {
-	if len(text) > delimited.MaxComment || strings.ContainsAny(text, "\"\r\n") {
-		return fmt.Errorf("give up to %d bytes, such as '#' or '//', without a quote or a line end", delimited.MaxComment)
+func (o *Options) setComment(text string) error {
+	o.Comment, o.syntax.noComment = text, text == "" || text == "none"
+	if o.syntax.noComment {
+		o.Comment = ""
 	}
-	o.comment, o.hasComment = text, true
-	if text == "none" {
-		o.comment = ""
+	return o.checkComment()
+}
+
+func (o *Options) checkComment() error {
+	if len(o.Comment) > delimited.MaxComment || strings.ContainsAny(o.Comment, "\"\r\n") {
+		return fmt.Errorf("a comment opens with up to %d bytes, such as '#' or '//', and no quote or line end", delimited.MaxComment)
 	}
 	return nil
 }
+
+// findsComments reports whether the options leave open which lines are comments.
+func (o *Options) findsComments() bool { return o.Comment == "" && !o.syntax.noComment }
 
 func parsePunctuation(text string) (byte, error) {
 	switch {

@@ -66,6 +66,7 @@ type Options struct {
 	Format    Format
 	Delimiter byte
 	Header    HeaderRule
+	Comment   string         // opens the lines that are not rows
 	Decimal   byte           // the decimal mark in CSV and TSV: '.' or ','
 	Zone      *time.Location // for printing and cutting times, and for those that name none; nil is UTC
 	Where     []Condition    // rows that fail any of these are left out
@@ -117,7 +118,7 @@ func (t *Table) Check() error {
 			return errors.New("columns are numbered from 1")
 		}
 	}
-	return nil
+	return t.checkComment()
 }
 
 // columns returns the job's columns, and then one for each condition.
@@ -160,14 +161,18 @@ func (t *Table) newSource(file mr.File, columns []column) *source {
 type source struct {
 	Layout
 	fileValues
-	table   *Table
-	columns []column
-	paths   []string // each column as a JSON file spells it
-	name    string
-	skip    int // bytes above the rows
-	above   linesAbove
-	reader  reader
-	notes   []string // warnings
+	table           *Table
+	columns         []column
+	paths           []string // each column as a JSON file spells it
+	name            string
+	skip            int // bytes above the rows
+	headerLine      int
+	couldHaveHeader bool          // under LikelyHeader, the first row is words, as are those below
+	everyPath       []string      // that a JSON file's first records have
+	sampled         *sampleReport // if set, it takes what is reported of the sample's rows
+	above           linesAbove
+	reader          reader
+	notes           []string // warnings
 }
 
 func (s *source) notef(format string, args ...any) {

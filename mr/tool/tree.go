@@ -38,8 +38,23 @@ func (p *process) execute(ctx context.Context, root Command, args []string) erro
 			args = []string{} // cobra takes nil to mean os.Args
 		}
 		cmd.SetArgs(args)
-		return cmd.ExecuteContext(ctx)
+		return pointToDescribe(cmd, cmd.ExecuteContext(ctx))
 	})
+}
+
+// pointToDescribe ends an error about a table's columns with the command that lists
+// them, if the program has it.
+func pointToDescribe(root *cobra.Command, err error) error {
+	var about interface{ AboutColumns() }
+	if !errors.As(err, &about) {
+		return err
+	}
+	for _, cmd := range root.Commands() {
+		if cmd.Name() == "describe" && cmd.Flags().Lookup("input-format") != nil {
+			return fmt.Errorf("%w; see '%s FILE'", err, cmd.CommandPath())
+		}
+	}
+	return err
 }
 
 // rewrite applies the Rewrite of the command that args name.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/codec"
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/table"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
 
@@ -34,17 +35,23 @@ mrbatch friends --edges --max-degree 1000 edges.txt.gz`,
 whom N people list is common to N(N-1)/2 pairs, so a few well-known names can
 make the output huge: --max-degree leaves them out.`,
 		Define: func(flags *pflag.FlagSet) tool.Build {
-			edges := flags.Bool("edges", false, `read lines "A B" as mutual friendships, with # comments`)
+			edges := flags.Bool("edges", false, `read lines "A B", or a table of two columns, as mutual friendships`)
 			flags.Int64Var(&maxDegree, "max-degree", 0, "leave out friends whom more than `N` people list")
+			var options table.Options
+			options.Flags(flags, tableFlags...)
 			return func(cfg *mr.Config, _ []string) ([]mr.Stage, error) {
 				if flags.Changed("max-degree") && maxDegree < 1 {
 					return nil, tool.Usagef("--max-degree must be at least 1")
 				}
 				warn = cfg.Warn
+				tableFlag := givenTableFlag(flags)
 				if *edges {
-					return stages(edgeSyntax, maxDegree), nil
+					return stages(edgeSyntax, edgeFrame(options, tableFlag != ""), maxDegree), nil
 				}
-				return stages(listSyntax, maxDegree), nil
+				if tableFlag != "" {
+					return nil, tool.Usagef("--%s is for tables, and needs --edges", tableFlag)
+				}
+				return stages(listSyntax, nil, maxDegree), nil
 			}
 		},
 		Finish: func(stats mr.Stats, err error) error {
@@ -62,7 +69,7 @@ type (
 )
 
 // stages returns the job. A maxDegree of 0 leaves nobody out.
-func stages(syntax syntax, maxDegree int64) []mr.Stage {
+func stages(syntax syntax, frame mr.FrameFunc, maxDegree int64) []mr.Stage {
 	twoNames := codec.PairKey(codec.Bytes, codec.Bytes)
 	gather := &mr.Job[friendship, struct{}]{
 		Name:    "gather",
@@ -77,8 +84,13 @@ func stages(syntax syntax, maxDegree int64) []mr.Stage {
 		Key:     twoNames,
 		Value:   codec.None,
 		GroupBy: codec.Bytes,
+		Frame:   frame,
 		Map: func(in *mr.Input, out *mr.Emitter[listing, struct{}]) error {
 			emit := func(person, friend []byte) { out.Emit(listing{First: friend, Second: person}, struct{}{}) }
+			if in.Framing() != mr.Lines {
+				readEdgeTable(in, emit)
+				return nil
+			}
 			for line := range in.Records() {
 				if text := syntax.trim(line); len(text) > 0 {
 					in.CountRecords(1)

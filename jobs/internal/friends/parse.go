@@ -53,6 +53,8 @@ func parseEdge(line []byte, lists func(person, friend []byte)) (problem string) 
 		return "fewer than two names"
 	case len(rest) > 0:
 		return "more than two names"
+	case isQuoted(a) || isQuoted(b):
+		return "a name is in quotes, unlike those at the file's start; to read it as a table, give --delimiter"
 	}
 	lists(a, b)
 	lists(b, a)
@@ -76,3 +78,5 @@ func cutName(text []byte, separator byte) (name, rest []byte) {
 	}
 	return bytes.TrimSpace(text), rest
 }
+
+func isQuoted(name []byte) bool { return name[0] == '"' && name[len(name)-1] == '"' }

@@ -75,6 +75,9 @@ func newQuery(r *request, heap *heapshare.Share) *query {
 			q.aggregates[i].measure = q.measure(listed, a.column, table.Text)
 		}
 	}
+	if len(q.table.Columns)+len(q.table.Where) == 0 { // no name shows whether there is a header
+		q.table.Header = cmp.Or(q.table.Header, table.LikelyHeader)
+	}
 	q.users = make([][]int, len(q.measures))
 	for i, a := range q.aggregates {
 		q.users[a.measure] = append(q.users[a.measure], i)

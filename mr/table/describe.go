@@ -52,7 +52,10 @@ func (o *Options) Describe(file mr.File, head []byte) (string, error) {
 	if newSample(head).cut {
 		fmt.Fprintf(&text, "\nThat is from the first %s.\n", countOf(rows, "row"))
 	}
-	for _, note := range s.describedNotes(head) {
+	for i, note := range s.describedNotes(head) {
+		if i == 0 && !newSample(head).cut {
+			text.WriteString("\n")
+		}
 		fmt.Fprintf(&text, "note: %s\n", note)
 	}
 	return text.String(), nil

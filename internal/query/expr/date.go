@@ -191,6 +191,17 @@ func timeBucket(c *call) int64 {
 }
 
 func offsetBucket(args []*Expr) (*Expr, error) {
+	if args[1].Type.Kind == types.TimestampTZ { // the offset too counts in UTC
+		utc := Const(types.TextValue("UTC"))
+		e, err := Call("timezone", utc, args[1])
+		if err == nil {
+			e, err = offsetBucket([]*Expr{args[0], e, args[2]})
+		}
+		if err != nil {
+			return nil, err
+		}
+		return Call("timezone", utc, e)
+	}
 	e, err := Call("-", args[1], args[2])
 	if err == nil {
 		e, err = Call("time_bucket", args[0], e)

@@ -38,7 +38,10 @@ type datePart struct {
 
 func dateParts() []datePart {
 	date := func(days int64) time.Time { return time.Unix(days*86400, 0).UTC() }
-	year := func(days int64) int64 { return int64(date(days).Year()) }
+	year := func(days int64) int64 {
+		y, _, _ := types.Civil(days)
+		return int64(y)
+	}
 	ordinal := func(years int64) func(int64) int64 {
 		return func(days int64) int64 {
 			y := year(days)

@@ -32,7 +32,7 @@ func timeFormat(format string, parsing bool) ([]string, error) {
 		n := 1
 		if format[0] == '%' {
 			n = 2 + btoi(strings.HasPrefix(format, "%-"))
-			if n > len(format) || !strings.Contains("aAwudbhBmyYGHIpMSfgnzZjUWVcxXTF%", format[n-1:n]) {
+			if n > len(format) || !strings.ContainsAny(format[n-1:n], "aAwudbhBmyYGHIpMSfgnzZjUWVcxXTF%") {
 				return nil, fmt.Errorf("a format of times has no directive %s", format[:min(n, len(format))])
 			}
 		}
@@ -178,9 +178,9 @@ func (c *call) writeFormatted(k int, directive string) {
 		c.fail("the directive %s is not supported", directive)
 	case verb == "s":
 		c.buf = fmt.Appendf(c.buf, "%"+directive, types.AppendText(nil, v, c.zone()))
-	case strings.Contains("dixXob", verb) && v.Type.IsInteger() && v.Int.IsInt64():
+	case strings.ContainsAny(verb, "dixXob") && v.Type.IsInteger() && v.Int.IsInt64():
 		c.buf = fmt.Appendf(c.buf, "%"+strings.Replace(directive, "i", "d", 1), v.Int64())
-	case strings.Contains("feEgG", verb) && v.Type.IsNumeric():
+	case strings.ContainsAny(verb, "feEgG") && v.Type.IsNumeric():
 		if !strings.Contains(spec, ".") {
 			spec += ".6"
 		}

@@ -89,6 +89,12 @@ func listFunctions() []function {
 		})},
 		{"list_min", "list LIST -> ANY", "The least element.", "list_min([3, 1, 2])", extremeElement(-1)},
 		{"list_max", "list LIST -> ANY", "The greatest element.", "list_max([3, NULL, 2])", extremeElement(1)},
+		{"list_sum", "list LIST -> NUMBER", "The sum of the elements.", "list_sum([1.5, NULL, 2])", valueResult(listSum).bound(bindListSum)},
+		{"list_has_any array_has_any &&", "a LIST, b LIST -> BOOLEAN", "Whether the lists share an element.", "list_has_any([1, 2], [2, 3])", boolResult(shareElement).with(total).bound(func(e *Expr) (*Expr, error) {
+			var err error
+			e.Args, err = Unify(e.Args...)
+			return e, err
+		})},
 		{"range", numbers, "The numbers from start up to stop. A single argument is the stop, and then the start is 0.", "range(1, 10, 3)", series(false)},
 		{"generate_series", numbers, "The same, with the stop.", "generate_series(1, 10, 3)", series(true)},
 	}
@@ -205,6 +211,41 @@ func extremeElement(sign int) impl {
 		}
 		return best
 	}).with(total).bound(likeElement)
+}
+
+func bindListSum(e *Expr) (*Expr, error) {
+	switch elem := e.Args[0].Type.Elem(); {
+	case elem.IsFloat():
+		e.Type = types.Double.Type()
+	case elem.Kind == types.Decimal:
+		e.Type = types.DecimalOf(types.MaxPrecision, int(elem.Scale))
+	case elem.Kind < types.Decimal:
+		e.Type = types.HugeInt.Type()
+	default:
+		return nil, fmt.Errorf("%s takes a list of numbers, not %s", e.Name, e.Args[0].Type)
+	}
+	return e, nil
+}
+
+func listSum(c *call) types.Value {
+	sum := types.NullValue(c.out.Type)
+	for _, e := range c.value(0).Elements() {
+		n, ok := sum.Int.Add(e.Int)
+		c.check(ok && sum.Type.Holds(n))
+		sum.Int, sum.Float, sum.Null = n, sum.Float+e.Float, sum.Null && e.Null
+	}
+	return sum
+}
+
+func shareElement(c *call) bool {
+	for _, a := range c.value(0).Elements() {
+		for _, b := range c.value(1).Elements() {
+			if !a.Null && types.Compare(a, b) == 0 {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func series(inclusive bool) impl {

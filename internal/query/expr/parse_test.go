@@ -63,7 +63,7 @@ func (p *parser) list(closing string) (list []*Expr) {
 func (p *parser) expr() *Expr {
 	e := p.operand()
 	words := map[string]string{"LIKE": "~~", "NOT LIKE": "!~~", "ILIKE": "~~*", "NOT ILIKE": "!~~*", "GLOB": "~~~"}
-	for len(p.tokens) > 0 && !strings.Contains(",:)]}", p.tokens[0]) {
+	for len(p.tokens) > 0 && !strings.ContainsAny(p.tokens[0][:1], ",:)]}") {
 		switch op := p.next(); op {
 		case "AND":
 			e = And(must(Condition(e)), must(Condition(p.operand())))

@@ -68,7 +68,7 @@ func textFunctions() []function {
 			c.check(c.int(0) == int64(rune(c.int(0))) && utf8.ValidRune(rune(c.int(0))))
 			c.buf = utf8.AppendRune(c.buf, rune(c.int(0)))
 		})},
-		{"levenshtein editdist3", "a VARCHAR, b VARCHAR -> BIGINT", "How many bytes must be added, removed or changed to make b of a.", "levenshtein('kitten', 'sitting')", intResult(levenshtein).with(total)},
+		{"levenshtein editdist3", "a VARCHAR, b VARCHAR -> BIGINT", "How many characters must be added, removed or changed to make b of a.", "levenshtein('kitten', 'sitting')", intResult(levenshtein).with(total)},
 	}
 }
 
@@ -266,15 +266,16 @@ func levenshtein(c *call) int64 {
 	}
 	var short [128]int32
 	costs := short[:0]
-	for j := range len(b) + 1 {
+	for j := range characters(b) + 1 {
 		costs = append(costs, int32(j))
 	}
-	for i := range len(a) {
-		diagonal := costs[0]
+	for _, x := range a {
+		diagonal, j := costs[0], 0
 		costs[0]++
-		for j := range len(b) {
-			diagonal, costs[j+1] = costs[j+1], min(costs[j]+1, costs[j+1]+1, diagonal+int32(btoi(a[i] != b[j])))
+		for _, y := range b {
+			diagonal, costs[j+1] = costs[j+1], min(costs[j]+1, costs[j+1]+1, diagonal+int32(btoi(x != y)))
+			j++
 		}
 	}
-	return int64(costs[len(b)])
+	return int64(costs[len(costs)-1])
 }

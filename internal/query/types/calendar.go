@@ -10,8 +10,18 @@ func FloorMod(a, b int64) int64 { return a - FloorDiv(a, b)*b }
 
 // Civil returns the year, month and day of a DATE.
 func Civil(days int64) (year, month, day int) {
-	y, m, d := time.Unix(days*86400, 0).UTC().Date()
-	return y, int(m), d
+	// Years that start in March have their leap day last. Counting in quarters of
+	// a day from a far multiple of 400 years makes each step one unsigned division.
+	const cycles = 1 << 20
+	quarters := 4*uint64(days+719468+cycles*146097) + 3
+	century, inCentury := quarters/146097, quarters%146097|3
+	dayOfYear := int(inCentury % 1461 / 4)
+	year, month = int(100*century+inCentury/1461)-400*cycles, (5*dayOfYear+2)/153
+	day = dayOfYear - (153*month+2)/5 + 1
+	if month >= 10 {
+		return year + 1, month - 9, day
+	}
+	return year, month + 3, day
 }
 
 // Days returns the DATE of a year, month and day, which may be out of range.

@@ -57,7 +57,8 @@ func Convert(v Value, to Type, zone *time.Location) (Value, bool) {
 }
 
 func convertNumber(v Value, to Type) (Value, bool) {
-	out, ok := Value{Type: to}, true
+	out := Value{Type: to}
+	var ok bool
 	switch {
 	case to.Kind == Boolean:
 		return BoolValue(v.Float != 0 || v.Int != Int128{}), true

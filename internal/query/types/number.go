@@ -84,7 +84,7 @@ func parseInteger(s string) (Int128, bool) {
 // ParseFloat reads a DOUBLE, or a FLOAT if size is 32.
 func ParseFloat(s string, size int) (float64, bool) {
 	s = strings.TrimSpace(s)
-	if s == "" || strings.ContainsAny(s, "xX") {
+	if s == "" || strings.IndexByte(s, 'x') >= 0 || strings.IndexByte(s, 'X') >= 0 {
 		return 0, false
 	}
 	if strings.IndexByte(s, '_') >= 0 {

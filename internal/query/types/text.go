@@ -182,6 +182,9 @@ func appendNested(dst []byte, v Value, zone *time.Location) []byte {
 			dst = appendQuoted(dst[:start], string(dst[start:]))
 		}
 	}
+	if brackets == "()" && len(v.Type.Fields) == 1 {
+		dst = append(dst, ',')
+	}
 	return append(dst, brackets[1])
 }
 

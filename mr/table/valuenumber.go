@@ -13,22 +13,23 @@ import (
 // a currency, or brackets for a minus. It is not ok for a blank or anything else
 // that is not a number.
 func (r *Row) Number(i int) (Number, bool) {
-	v := &r.values[i]
-	value, ok := decimal.Parse(r.texts[i], v.mark)
-	if ok && v.numbersSettled {
-		return Number{value}, true
+	if v := &r.values[i]; v.numbersSettled {
+		if value, ok := decimal.Parse(r.texts[i], v.mark); ok {
+			return Number{value}, true
+		}
 	}
-	return r.unsettledNumber(i, value, ok)
+	return r.unsettledNumber(i)
 }
 
 // Int returns column i, if it is a whole number that fits.
 func (r *Row) Int(i int) (int64, bool) {
-	v := &r.values[i]
-	value, ok := decimal.Parse(r.texts[i], v.mark)
-	if n, exponent, short := value.Scaled(); exponent == 0 && short && ok && v.numbersSettled {
-		return n, true
+	if v := &r.values[i]; v.numbersSettled {
+		value, ok := decimal.Parse(r.texts[i], v.mark)
+		if n, exponent, short := value.Scaled(); exponent == 0 && short && ok {
+			return n, true
+		}
 	}
-	number, ok := r.unsettledNumber(i, value, ok)
+	number, ok := r.unsettledNumber(i)
 	n, whole := number.Int64()
 	return n, ok && whole
 }
@@ -55,10 +56,13 @@ const (
 	currencies
 )
 
-// unsettledNumber takes over from the plain reading of column i, if that failed
-// or may need a warning.
-func (r *Row) unsettledNumber(i int, plain decimal.Number, isPlain bool) (Number, bool) {
+// unsettledNumber reads a number that is not plain, or that may need a warning.
+func (r *Row) unsettledNumber(i int) (Number, bool) {
 	v, text := &r.values[i], r.texts[i]
+	if len(text) == 0 {
+		return Number{}, false
+	}
+	plain, isPlain := decimal.Parse(text, v.mark)
 	// --thousands point has no say in JSON's numbers, but it has in its strings.
 	inString := r.json != nil && r.source.table.values.thousands == '.'
 	if isPlain && inString {
@@ -84,9 +88,6 @@ func (r *Row) unsettledNumber(i int, plain decimal.Number, isPlain bool) (Number
 
 func (r *Row) writtenNumber(i int) (Number, bool) {
 	v, options := &r.values[i], &r.source.table.Options
-	if len(r.texts[i]) == 0 {
-		return Number{}, false
-	}
 	w, ok := decimal.Split(r.texts[i])
 	evident := w.Shows()
 	if !ok || w.Doubtful && !r.settle(i, &w) {

@@ -120,11 +120,10 @@ func (r *reader) weekday() bool {
 }
 
 // spaces takes any spaces, including those that do not break a line.
-func (r *reader) spaces() bool {
-	start := r.at
-	for r.take(' ') || r.takeText("\u00a0") || r.takeText("\u202f") {
+func (r *reader) spaces() {
+	for more := true; more; {
+		more = r.take(' ') || r.takeText("\u00a0") || r.takeText("\u202f")
 	}
-	return r.at > start
 }
 
 // number takes up to so many digits, and returns how many it took.

@@ -83,14 +83,15 @@ type mapper struct {
 }
 
 func (m mapper) read(in *mr.Input, out *mr.Emitter[[]byte, activity]) error {
+	dated := false // the last row's time was no number
 	for row := range table.Rows(in) {
 		var last int64
 		var ok bool
-		// Row.Int would take a while to refuse a date.
-		if text := row.Text(timeColumn); !m.formatted && (len(text) < 5 || text[4] != '-') {
+		if !m.formatted && (!dated || !isISODate(row.Text(timeColumn))) {
 			last, ok = row.Int(timeColumn)
 		}
-		if !ok {
+		dated = !ok
+		if dated {
 			at, isTime := row.Time(timeColumn)
 			last, ok = at.Unix(), isTime
 		}
@@ -106,6 +107,9 @@ func (m mapper) read(in *mr.Input, out *mr.Emitter[[]byte, activity]) error {
 	}
 	return nil
 }
+
+// isISODate spares Row.Int the work of refusing one.
+func isISODate(text []byte) bool { return len(text) > 7 && text[4] == '-' && text[7] == '-' }
 
 // matches returns 1 if action is name, ignoring case and outer spaces, or else 0.
 func matches(action, name []byte) int64 {

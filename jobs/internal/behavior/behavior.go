@@ -83,17 +83,15 @@ type mapper struct {
 }
 
 func (m mapper) read(in *mr.Input, out *mr.Emitter[[]byte, activity]) error {
-	dated := false // the last row's time was no number
+	numbered := !m.formatted // the last row's time was a whole number
 	for row := range table.Rows(in) {
 		var last int64
 		var ok bool
-		if !m.formatted && (!dated || !isISODate(row.Text(timeColumn))) {
+		if numbered {
 			last, ok = row.Int(timeColumn)
 		}
-		dated = !ok
-		if dated {
-			at, isTime := row.Time(timeColumn)
-			last, ok = at.Unix(), isTime
+		if !ok {
+			last, numbered, ok = m.readTime(row)
 		}
 		switch {
 		case !ok:
@@ -108,8 +106,18 @@ func (m mapper) read(in *mr.Input, out *mr.Emitter[[]byte, activity]) error {
 	return nil
 }
 
-// isISODate spares Row.Int the work of refusing one.
-func isISODate(text []byte) bool { return len(text) > 7 && text[4] == '-' && text[7] == '-' }
+// readTime returns a whole number as it is, and any other time as Unix seconds.
+func (m mapper) readTime(row *table.Row) (last int64, isNumber, ok bool) {
+	// Row.Int would take a while to refuse a date.
+	text := row.Text(timeColumn)
+	if isDate := len(text) > 7 && text[4] == '-' && text[7] == '-'; !isDate && !m.formatted {
+		if last, ok = row.Int(timeColumn); ok {
+			return last, true, true
+		}
+	}
+	at, ok := row.Time(timeColumn)
+	return at.Unix(), false, ok
+}
 
 // matches returns 1 if action is name, ignoring case and outer spaces, or else 0.
 func matches(action, name []byte) int64 {

@@ -14,8 +14,9 @@ type Config struct {
 	// Inputs are files, directories, named pipes, URLs of FileSystems, or "-"
 	// for Stdin, which is also read when there are none. Directories are read
 	// recursively in name order, without names that start with "_" or ".".
-	// Names ending in .gz, .zst or .bz2 are decompressed, and so are Hadoop's
-	// .deflate, .snappy and .lz4.
+	// So are tar and zip archives, which are first unpacked into TempDir. They,
+	// and gzip, zstd, bzip2, xz and LZ4, are known by their first bytes; Hadoop's
+	// .deflate, .snappy and .lz4 by name. On Windows, * and ? are expanded.
 	Inputs []string
 	Stdin  io.Reader
 	// Encoding, a name such as "latin1" or "gbk", is decoded to UTF-8. Without

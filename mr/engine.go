@@ -31,7 +31,7 @@ func (c *Config) engine() schedule.Config {
 	}
 	e.MaxRecord, e.DefaultMaxRecord = cmp.Or(c.MaxRecord, longest.Default(e.Memory)), c.MaxRecord == 0
 	e.Input = input.Options{
-		Stdin: c.Stdin, Systems: storage.Systems{}, Encoding: c.Encoding, Strict: c.Strict, SplitSize: c.SplitSize, Memory: e.Memory,
+		Stdin: c.Stdin, Systems: storage.Systems{}, Encoding: c.Encoding, Strict: c.Strict, SplitSize: c.SplitSize, Memory: e.Memory, TempDir: c.TempDir,
 		Output: c.Output, OutputDir: c.OutputDir, Rejects: c.Rejects,
 	}
 	for scheme, system := range c.FileSystems {

@@ -95,7 +95,6 @@ func TestUnreadableFilesAreNamed(t *testing.T) {
 		"cut.zst":   {half(zstdOf(text, 1<<20)), "ends early"},
 		"cut.bz2":   {half(bzipped), "ends early"},
 		"plain.gz":  {text, "invalid header"},
-		"a.xz":      {"", "xz -dc"},
 		"a.XLSX":    {"", "as CSV"},
 		"utf32":     {"\xff\xfe\x00\x00a\x00\x00\x00", "UTF-32"},
 		"later.zst": {zstdOf("a\n", 1<<20) + zstdOf("b\n", 128<<20), "window"},

@@ -36,7 +36,7 @@ mrbatch sort -S 256MiB -o sorted.txt big.txt
 mrbatch group --by path --where 'status=404' --top 10 access.log
 mrbatch join events.csv users.csv --on user`,
 		Help: `An INPUT is a file, a directory, a named pipe or an hdfs:// path; with none, or
--, stdin is read. Names that end in .gz, .zst or .bz2 are decompressed.`,
+-, stdin is read. gzip, zstd, bzip2, xz, lz4, tar and zip are unpacked.`,
 		Commands: append(jobs.All(), shell.Command()),
 	}
 }

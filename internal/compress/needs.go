@@ -7,11 +7,15 @@ import (
 )
 
 const (
-	// HeaderSize is how much of a zstd file's start [Needs.Add] wants.
-	HeaderSize = 64
-
 	// zstdBesidesWindow is the decoder's history beyond its window, and its buffers.
 	zstdBesidesWindow = 768 << 10
+
+	// The xz decoder allocates a dictionary for each block, while the last is still garbage.
+	xzDictionaries        = 2
+	xzBesidesDictionaries = 512 << 10
+
+	// lz4Block is the largest that a frame can have. The decoder holds it packed and unpacked.
+	lz4Block = 4 << 20
 )
 
 // Needs is the memory that decompressing a set of files takes, one at a time.
@@ -21,13 +25,13 @@ type Needs struct {
 
 // Add counts a file, in a run with so much memory.
 func (n *Needs) Add(c Codec, start []byte, budget int64) {
-	if c == None {
+	if c == None || c.IsArchive() {
 		return
 	}
 	if n.Readers == nil {
 		n.Readers = map[Codec]int64{}
 	}
-	n.Readers[c] = max(n.Readers[c], c.readerMemory(start, budget))
+	n.Readers[c] = max(n.Readers[c], c.ReaderMemory(start, budget))
 }
 
 // Memory is the total.
@@ -43,12 +47,29 @@ func (n *Needs) Memory() int64 {
 // if no file opens with it, as a later frame may want more than the first.
 func OrdinaryWindow(budget int64) int64 { return min(max(budget/16, 1<<20), 8<<20) }
 
-func (c Codec) readerMemory(start []byte, budget int64) int64 {
+// ReadAhead is the most that a [Reader] takes of an ordinary file before it yields its first bytes.
+func (c Codec) ReadAhead() int {
+	const buffers = 320 << 10
+	switch c {
+	case Bzip2:
+		return 1<<20 + buffers
+	case LZ4:
+		return lz4Block + buffers
+	}
+	return buffers
+}
+
+// ReaderMemory is what a [Reader] needs for a file that opens with start, in a run with so much memory.
+func (c Codec) ReaderMemory(start []byte, budget int64) int64 {
 	switch c {
 	case Gzip:
 		return 256 << 10
 	case Bzip2:
 		return 4400<<10 + 128<<10 // five bytes for each of a block's 900,000
+	case Xz:
+		return xzDictionaries*firstDictionary(start) + xzBesidesDictionaries
+	case LZ4:
+		return 2*lz4Block + 256<<10
 	case Zstd:
 		window, _ := roundWindow(max(firstWindow(start), OrdinaryWindow(budget)))
 		return window + zstdBesidesWindow
@@ -58,11 +79,8 @@ func (c Codec) readerMemory(start []byte, budget int64) int64 {
 
 func firstWindow(start []byte) int64 {
 	var header zstd.Header
-	if header.Decode(start) == nil && header.Skippable && len(start) > header.HeaderSize+int(header.SkippableSize) {
-		start = start[header.HeaderSize+int(header.SkippableSize):]
-	}
 	switch {
-	case header.Decode(start) != nil:
+	case header.Decode(afterSkippable(start)) != nil:
 		return 2 << 20 // the usual one, for a pipe
 	case header.SingleSegment:
 		return int64(min(header.FrameContentSize, 1<<40))

@@ -9,10 +9,10 @@ import (
 )
 
 // blockSize is the text in each gzip member or zstd frame. As it is fixed,
-// the file's bytes do not depend on the number of lanes.
+// the file's bytes do not depend on the number of encoders.
 const blockSize = 512 << 10
 
-// WriterMemory is what one lane of a writer holds.
+// WriterMemory is what one encoder of a writer holds.
 func (c Codec) WriterMemory() int64 {
 	switch c {
 	case Gzip:
@@ -23,39 +23,39 @@ func (c Codec) WriterMemory() int64 {
 	return 0
 }
 
-// writer compresses blocks in several lanes at once, and writes them in order.
+// writer compresses blocks with several encoders at once, and writes them in order.
 type writer struct {
-	codec   Codec
-	w       io.Writer
-	lanes   []lane
-	current int
-	started bool
+	codec    Codec
+	w        io.Writer
+	encoders []encoder
+	current  int
+	started  bool
 }
 
-type lane struct {
+type encoder struct {
 	text   []byte
 	packed bytes.Buffer
-	busy   chan error // nil when the lane is idle
+	busy   chan error // nil when the encoder is idle
 	gzip   *gzip.Writer
 	zstd   *zstd.Encoder
 }
 
 // NewWriter compresses to w, which Close leaves open.
-func (c Codec) NewWriter(w io.Writer, lanes int) io.WriteCloser {
-	return &writer{codec: c, w: w, lanes: make([]lane, lanes)}
+func (c Codec) NewWriter(w io.Writer, encoders int) io.WriteCloser {
+	return &writer{codec: c, w: w, encoders: make([]encoder, encoders)}
 }
 
 func (w *writer) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
-		l := &w.lanes[w.current]
-		if err := w.collect(l); err != nil {
+		e := &w.encoders[w.current]
+		if err := w.collect(e); err != nil {
 			return 0, err
 		}
-		if l.text == nil {
-			l.text = make([]byte, 0, blockSize)
+		if e.text == nil {
+			e.text = make([]byte, 0, blockSize)
 		}
-		n := min(len(rest), blockSize-len(l.text))
-		if l.text, rest = append(l.text, rest[:n]...), rest[n:]; len(l.text) == blockSize {
+		n := min(len(rest), blockSize-len(e.text))
+		if e.text, rest = append(e.text, rest[:n]...), rest[n:]; len(e.text) == blockSize {
 			w.launch()
 		}
 	}
@@ -63,52 +63,52 @@ func (w *writer) Write(p []byte) (int, error) {
 }
 
 func (w *writer) launch() {
-	l, done := &w.lanes[w.current], make(chan error, 1)
-	l.busy, w.started, w.current = done, true, (w.current+1)%len(w.lanes)
-	go func() { done <- l.compress(w.codec) }()
+	e, done := &w.encoders[w.current], make(chan error, 1)
+	e.busy, w.started, w.current = done, true, (w.current+1)%len(w.encoders)
+	go func() { done <- e.compress(w.codec) }()
 }
 
-func (w *writer) collect(l *lane) error {
-	if l.busy == nil {
+func (w *writer) collect(e *encoder) error {
+	if e.busy == nil {
 		return nil
 	}
-	err := <-l.busy
-	if l.busy, l.text = nil, l.text[:0]; err == nil {
-		_, err = l.packed.WriteTo(w.w)
+	err := <-e.busy
+	if e.busy, e.text = nil, e.text[:0]; err == nil {
+		_, err = e.packed.WriteTo(w.w)
 	}
 	return err
 }
 
-func (l *lane) compress(codec Codec) (err error) {
-	l.packed.Grow(len(l.text) + 1<<10)
+func (e *encoder) compress(codec Codec) (err error) {
+	e.packed.Grow(len(e.text) + 1<<10)
 	if codec == Gzip {
-		if l.gzip == nil {
-			l.gzip = gzip.NewWriter(nil)
+		if e.gzip == nil {
+			e.gzip = gzip.NewWriter(nil)
 		}
-		l.gzip.Reset(&l.packed)
-		if _, err := l.gzip.Write(l.text); err != nil {
+		e.gzip.Reset(&e.packed)
+		if _, err := e.gzip.Write(e.text); err != nil {
 			return err
 		}
-		return l.gzip.Close()
+		return e.gzip.Close()
 	}
-	if l.zstd == nil {
-		l.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockSize),
+	if e.zstd == nil {
+		e.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(blockSize),
 			zstd.WithLowerEncoderMem(true), zstd.WithZeroFrames(true))
 		if err != nil {
 			return err
 		}
 	}
-	_, err = l.packed.Write(l.zstd.EncodeAll(l.text, l.packed.AvailableBuffer()))
+	_, err = e.packed.Write(e.zstd.EncodeAll(e.text, e.packed.AvailableBuffer()))
 	return err
 }
 
 func (w *writer) Close() error {
 	// Even no text makes a valid file.
-	if l := &w.lanes[w.current]; l.busy == nil && (len(l.text) > 0 || !w.started) {
+	if e := &w.encoders[w.current]; e.busy == nil && (len(e.text) > 0 || !w.started) {
 		w.launch()
 	}
-	for i := range w.lanes {
-		if err := w.collect(&w.lanes[(w.current+i)%len(w.lanes)]); err != nil {
+	for i := range w.encoders {
+		if err := w.collect(&w.encoders[(w.current+i)%len(w.encoders)]); err != nil {
 			return err
 		}
 	}

@@ -56,6 +56,10 @@ func (b *bitReader) read(n int) int {
 func (b *bitReader) alignAndEnd() bool {
 	b.skip(b.count % 8)
 	b.fill()
+	for b.count > 0 && b.window == 0 { // tapes and block devices pad a file with zeros
+		b.count = 0
+		b.fill()
+	}
 	return b.count == 0 && errors.Is(b.ended, io.EOF)
 }
 

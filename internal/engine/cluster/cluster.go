@@ -78,7 +78,8 @@ type Input struct {
 // A File is an input file.
 type File struct {
 	input.File
-	Stamp input.Stamp
+	Stamp      input.Stamp
+	Compressed bool
 	// Divisible is set if a reader can find a record from any offset. Otherwise a span starts at 0.
 	Divisible bool
 }

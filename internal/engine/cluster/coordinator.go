@@ -33,7 +33,8 @@ func (e *Engine) Coordinate() (*Coordinator, error) {
 	err := e.exec.Unrecorded(func() error {
 		return e.exec.FrameFiles(e.steps[0].Source, files.Len(), func(file input.File, framing input.Framing, divisible bool) {
 			c.framings[file.Index] = framing
-			c.input.Files = append(c.input.Files, File{file, files.Listed(file.Index).Stamp, divisible})
+			listed := files.Listed(file.Index)
+			c.input.Files = append(c.input.Files, File{file, listed.Stamp, listed.Compressed, divisible})
 		})
 	})
 	c.input.HasText = files.HasText.Load()

@@ -54,7 +54,7 @@ func (e *Engine) table() *output.Table { return e.exec.Table(e.steps[len(e.steps
 func (e *Engine) resume(task Task, framed int) error {
 	var files []input.Listed
 	for _, file := range task.Input.Files {
-		files = append(files, input.Listed{File: file.File, Stamp: file.Stamp})
+		files = append(files, input.Listed{File: file.File, Stamp: file.Stamp, Compressed: file.Compressed})
 	}
 	if err := e.exec.List(input.Relist(files, task.Input.Decoders)); err != nil {
 		return err

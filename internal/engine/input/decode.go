@@ -20,25 +20,11 @@ import (
 
 // decode sets s up to yield text, and returns the head of that.
 func (q *Queue) decode(s *source, text io.Reader, buf []byte) (head []byte, err error) {
-	codec, _ := compress.ForReading(s.Name)
-	if codec != compress.None {
-		decoder := q.decoders.take(codec)
-		s.closers = append(s.closers, func() { q.decoders.give(codec, decoder) })
-		s.raw, s.memory = nil, q.files.Decoders.Readers[codec]
-		if text, err = decoder.Reset(codec, text, s.memory); err != nil {
-			return nil, err
-		}
-	}
-	if head, text, err = peek(text, buf); err != nil {
+	if head, text, err = q.decompress(s, text, buf); err != nil {
 		return nil, err
 	}
-	if suffix := compress.Looks(head); suffix != "" {
-		q.control.Warn(fmt.Sprintf("%s looks compressed, but is read as it is; only a name that ends in %s is decompressed", s.Name, suffix))
-	}
-
-	rawHead := head[:min(len(head), HeadSize)]
-	if i := slices.IndexFunc(q.opts.Formats, func(f Format) bool { return f.Recognizes(rawHead) }); i >= 0 {
-		s.format, s.rawHead, s.memory = q.opts.Formats[i], slices.Clone(rawHead), s.memory+formatMemory
+	if s.format = q.formatOf(head); s.format != nil {
+		s.rawHead, s.memory = slices.Clone(head[:min(len(head), HeadSize)]), s.memory+formatMemory
 		if text, err = s.format.Open(s.rawHead, text, 0, math.MaxInt64, q.plan.MaxRecord); err != nil {
 			return nil, err
 		}
@@ -71,6 +57,66 @@ func (q *Queue) decode(s *source, text io.Reader, buf []byte) (head []byte, err 
 		head, s.dataStart, s.marked = rest, int64(len(byteOrderMark)), true
 	}
 	return head[:min(len(head), HeadSize)], nil
+}
+
+// decompress returns the head and the whole of what a file holds.
+func (q *Queue) decompress(s *source, stored io.Reader, buf []byte) (head []byte, text io.Reader, err error) {
+	if head, stored, err = peek(stored, buf); err != nil {
+		return nil, nil, err
+	}
+	codec, err := q.detect(s.Name, head)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case len(head) == 0:
+		return nil, stored, q.reportEmpty(s.Name)
+	case codec == compress.None:
+		return head, stored, nil
+	}
+	size, planned := q.files.Decoders.Readers[codec]
+	if !planned {
+		// Every worker has room for gzip's.
+		size = codec.ReaderMemory(head, q.opts.Memory)
+		planned = codec == compress.Gzip || !codec.IsArchive() && q.plan.FitsAnyWorker(size)
+	}
+	if !planned {
+		return nil, nil, unforeseen(s, codec)
+	}
+	decoder := q.decoders.take(codec)
+	s.closers = append(s.closers, func() { q.decoders.give(codec, decoder) })
+	s.raw, s.memory = nil, size
+	if text, err = decoder.Reset(codec, stored, size); err != nil {
+		return nil, nil, err
+	}
+	if head, text, err = peek(text, buf); err != nil {
+		return nil, nil, err
+	}
+	inner, err := q.detectContent(s.Name, head)
+	if inner != compress.None {
+		err = unforeseen(s, inner)
+	}
+	return head, text, err
+}
+
+// unforeseen refuses what [Reader.Unpack] could not see.
+func unforeseen(s *source, codec compress.Codec) error {
+	if s.Size == UnknownSize {
+		return fmt.Errorf("its %s data came after the memory was divided; save it as a file, or unpack it in the pipe", codec)
+	}
+	return fmt.Errorf("it holds %s data, which was not found when it was listed; unpack it first", codec)
+}
+
+// reportEmpty tells of a compressed file of no bytes, which no compressor writes.
+func (q *Queue) reportEmpty(name string) error {
+	if codec, _ := compress.ByName(name); codec == compress.None || codec.IsHadoop() {
+		return nil
+	}
+	const problem = "it has no bytes, though even empty text compresses to some; whatever wrote it may have failed"
+	if q.opts.Strict {
+		return errors.New(problem + " (--strict fails on this)")
+	}
+	q.control.Warn(name + ": " + problem)
+	return nil
 }
 
 func lookUpEncoding(name string) (encoding.Encoding, error) {

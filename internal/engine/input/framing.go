@@ -14,7 +14,7 @@ const HeadSize = 64 << 10
 // FrameFunc says where the records of a file end.
 type FrameFunc func(file File, head []byte) (Framing, error)
 
-// ErrShortHead, from a FrameFunc, asks for twice as much of the text.
+// ErrShortHead is how a FrameFunc asks for twice as much of the text.
 var ErrShortHead = errors.New("the start of the file is too long to make out")
 
 // Framing finds the ends of records.

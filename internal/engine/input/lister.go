@@ -3,6 +3,7 @@ package input
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -44,12 +45,32 @@ func (r *Reader) List(paths []string) (*Listing, error) {
 			return nil, err
 		}
 	}
-	if l.unlisted > 0 {
-		// While it is built, the list may have half of the memory, and grows in steps.
-		return nil, &memory.Error{What: "the list of input files", Need: 2*r.opts.Memory + 5*l.unlisted + l.Decoders.Memory()}
-	}
 	l.names = bytes.Clone(l.names) // without its room to grow
-	return l.Listing, nil
+	return l.Listing, l.checkFits()
+}
+
+// isFull counts a file instead, if the list and those found for it have outgrown their share.
+func (l *lister) isFull(found []listed, name string) bool {
+	if l.unlisted > 0 || l.Memory()+int64(cap(found)*listedSize) > l.opts.Memory/2 {
+		l.unlisted += int64(len(name) + 1 + listedSize)
+	}
+	return l.unlisted > 0
+}
+
+func (l *lister) checkFits() error {
+	if l.unlisted == 0 {
+		return nil
+	}
+	// While it is built, the list may have half of the memory, and grows in steps.
+	return &memory.Error{What: "the list of input files", Need: 2*l.opts.Memory + 5*l.unlisted + l.Decoders.Memory()}
+}
+
+// skips reports whether a name in a directory is hidden, and warns if the user may not expect that.
+func (l *lister) skips(prefix, name string) bool {
+	if strings.HasPrefix(name, "_") && !slices.Contains([]string{storage.SuccessMarker, "_temporary", "_logs", "_partition.lst"}, name) {
+		l.control.Warn(fmt.Sprintf("%s%s was skipped, as its name starts with _ (name it as an input to read it)", prefix, name))
+	}
+	return storage.IsHidden(name)
 }
 
 func displayName(name string) string {
@@ -60,6 +81,9 @@ func displayName(name string) string {
 }
 
 func readError(name string, err error) error {
+	if short, ok := errors.AsType[*memory.Error](err); ok {
+		return short
+	}
 	return fmt.Errorf("cannot read %s: %w", displayName(name), disk.Cause(err))
 }
 
@@ -74,16 +98,26 @@ func (l *lister) addPath(arg int, path string) (err error) {
 		return err
 	}
 	info, err := l.system.Stat(l.control.Context(), path)
+	if err != nil && l.expandsPatterns {
+		if matches := expand(path); len(matches) > 0 {
+			return l.addMatches(arg, matches)
+		}
+	}
 	if err != nil {
 		return readError(path, err)
 	}
+	return l.addFound(arg, path, info, listed{name: givenByName, folderID: uint32(arg)})
+}
+
+func (l *lister) addFound(arg int, path string, info fs.FileInfo, e listed) error {
 	if info.IsDir() {
 		return l.addDir(arg, path, []fs.FileInfo{info})
 	}
 	if err := l.check(path, info); err != nil {
 		return err
 	}
-	return l.add(listed{size: sizeOf(info), name: givenByName, folderID: uint32(arg)}, path)
+	e.size = sizeOf(info)
+	return l.add(e, path)
 }
 
 func (l *lister) addFolder(prefix string, arg int) uint32 {
@@ -124,7 +158,7 @@ func (l *lister) claimStdin(f *os.File, e *listed) error {
 	if err != nil || at >= size {
 		return err
 	}
-	e.size = size - at
+	e.size, e.packed = size-at, true // Unpack finds out whether it is
 	l.stdin = io.NewSectionReader(&stampedFile{f, fileNumber(info), size, stamped}, at, e.size)
 	_, err = f.Seek(size, io.SeekStart)
 	return err
@@ -143,10 +177,7 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 			return readError(dir, err)
 		}
 		name := info.Name()
-		if storage.IsHidden(name) {
-			if name[0] == '_' && !slices.Contains([]string{storage.SuccessMarker, "_temporary", "_logs", "_partition.lst"}, name) {
-				l.control.Warn(fmt.Sprintf("%s%s was skipped, as its name starts with _ (name it as an input to read it)", prefix, name))
-			}
+		if l.skips(prefix, name) {
 			continue
 		}
 		if info.Mode().IsRegular() && os.SameFile(info, l.output) {
@@ -157,8 +188,7 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 			e.size = isDir
 		} else if err := l.check(prefix+name, info); err != nil {
 			return err
-		} else if l.unlisted > 0 || l.Memory()+int64(cap(found)*listedSize) > l.opts.Memory/2 {
-			l.unlisted += int64(len(name) + 1 + listedSize)
+		} else if l.isFull(found, name) {
 			continue
 		}
 		l.names, found = append(append(l.names, name...), 0), append(found, e)
@@ -203,17 +233,18 @@ func (l *lister) check(path string, info fs.FileInfo) error {
 }
 
 func (l *lister) add(e listed, path string) error {
-	codec, err := compress.ForReading(path)
-	if err != nil {
-		return readError(path, err)
-	}
-	var start []byte
 	if e.size != UnknownSize {
-		if start, err = l.inspect(&e, path); err != nil {
+		start, err := l.inspect(&e, path)
+		if err != nil {
 			return readError(path, err)
 		}
+		codec, err := l.detect(path, start)
+		if err != nil {
+			return readError(path, err)
+		}
+		l.Decoders.Add(codec, start, l.opts.Memory)
+		e.packed = codec != compress.None
 	}
-	l.Decoders.Add(codec, start, l.opts.Memory)
 	l.append(e)
 	return nil
 }

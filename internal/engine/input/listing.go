@@ -39,15 +39,22 @@ type Listing struct {
 	Decoders compress.Needs
 	stdin    io.ReaderAt // if it is a regular file
 
+	unpacked   bool
+	extracted  extracted
+	pipes      map[int]*pipe // that are open already, by index
+	pipeMemory int64
+
 	// HasText is set once a file has proved not to be empty.
 	HasText atomic.Bool
 }
 
 type listed struct {
-	size     int64
-	name     uint32 // offset in names, ended by NUL
-	folderID uint32
-	stamp    Stamp
+	size      int64
+	name      uint32 // offset in names, ended by NUL
+	folderID  uint32
+	stamp     Stamp // or, if it was extracted, an index of the offsets
+	packed    bool  // it is compressed, or is an archive that is not yet unpacked
+	extracted bool
 }
 
 // givenByName as a listed's name makes its folderID an index of paths.
@@ -93,7 +100,7 @@ func (l *Listing) File(index int) File {
 
 // Memory is what the list holds.
 func (l *Listing) Memory() int64 {
-	return int64(cap(l.names) + cap(l.entries)*listedSize + cap(l.folders)*int(unsafe.Sizeof(folder{})) + l.prefixes)
+	return int64(cap(l.names)+cap(l.entries)*listedSize+cap(l.folders)*int(unsafe.Sizeof(folder{}))+l.prefixes+8*cap(l.extracted.offsets)) + l.pipeMemory
 }
 
 // KnownTotal is 0 if any of the input is a pipe.
@@ -107,18 +114,22 @@ func (l *Listing) KnownTotal() int64 {
 // Listed is what one process tells another of a file.
 type Listed struct {
 	File
-	Stamp Stamp
+	Stamp      Stamp
+	Compressed bool
 }
 
 // Listed describes a file for [Relist].
-func (l *Listing) Listed(index int) Listed { return Listed{l.File(index), l.entries[index].stamp} }
+func (l *Listing) Listed(index int) Listed {
+	e := l.entries[index]
+	return Listed{l.File(index), e.stamp, e.packed}
+}
 
 // Relist makes the listing of files that another process has listed.
 func Relist(files []Listed, decoders compress.Needs) *Listing {
-	l := &Listing{names: []byte{0}, Decoders: decoders}
+	l := &Listing{names: []byte{0}, Decoders: decoders, unpacked: true}
 	for i, file := range files {
 		l.folders = append(l.folders, folder{file.Name, file.Arg})
-		l.entries = append(l.entries, listed{size: file.Size, folderID: uint32(i), stamp: file.Stamp})
+		l.entries = append(l.entries, listed{size: file.Size, folderID: uint32(i), stamp: file.Stamp, packed: file.Compressed})
 		l.bytes += file.Size
 	}
 	return l

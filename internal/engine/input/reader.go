@@ -1,6 +1,7 @@
 // Package input turns a run's files into map tasks of whole records.
 //
-// A [Reader] lists the files. A [Queue] opens them in order, decodes and frames
+// A [Reader] lists the files, and unpacks the archives among them. A [Queue] opens
+// them in order, decodes and frames
 // each, and hands out a [Task] for each split of a plain file, or for each turn at
 // a stream. Tasks run at once but retire in order, which gives [BadRecords] their
 // line numbers, and lets only the oldest hold a very long record.
@@ -8,6 +9,7 @@ package input
 
 import (
 	"io"
+	"runtime"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
@@ -23,6 +25,7 @@ type Options struct {
 	Encoding  string
 	Strict    bool
 	SplitSize int64 // as the user gave it, or 0
+	TempDir   string
 	Memory    int64 // of the whole run
 	OnCluster bool  // so that local files are out of reach
 
@@ -36,10 +39,12 @@ type Reader struct {
 	meter    *metrics.Meter
 	long     *memory.LongRecords
 	decoders decoders
+
+	expandsPatterns bool
 }
 
 // NewReader refuses options that cannot work.
 func NewReader(opts Options, ctl *control.Control, meter *metrics.Meter, long *memory.LongRecords) (*Reader, error) {
 	_, err := lookUpEncoding(opts.Encoding)
-	return &Reader{opts: opts, control: ctl, meter: meter, long: long}, err
+	return &Reader{opts: opts, control: ctl, meter: meter, long: long, expandsPatterns: runtime.GOOS == "windows"}, err
 }

@@ -75,7 +75,15 @@ func (q *Queue) prepare(s *source, buf []byte) error {
 // openRaw returns the file's bytes, and sets s.raw if they can be read at random.
 func (r *Reader) openRaw(files *Listing, s *source) (io.Reader, error) {
 	e := files.entries[s.Index]
-	switch {
+	switch p := files.pipes[s.Index]; {
+	case p != nil:
+		s.closers = append(s.closers, p.close)
+		return p, nil
+	case e.extracted && e.size == 0:
+		return bytes.NewReader(nil), nil
+	case e.extracted:
+		s.raw = files.extracted.open(e)
+		return &section{s.raw, 0, e.size}, nil
 	case s.Name == stdinName && e.size == UnknownSize:
 		return r.opts.Stdin, nil
 	case s.Name == stdinName:

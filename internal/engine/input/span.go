@@ -6,8 +6,6 @@ import (
 	"io"
 	"iter"
 	"math"
-
-	"github.com/mrbatch/mrbatch/internal/compress"
 )
 
 // A Span is a stretch of the file of that index.
@@ -16,15 +14,14 @@ type Span struct {
 	Start, End int64
 }
 
-// Spans foretells the splits from names and sizes alone. Pipes are left out.
+// Spans foretells the splits from the listing alone. Pipes are left out.
 func (l *Listing) Spans(splitSize int64) iter.Seq[Span] {
 	return func(yield func(Span) bool) {
-		for index := range l.entries {
+		for index, e := range l.entries {
 			file := l.File(index)
-			codec, _ := compress.ForReading(file.Name)
 			for start, more := int64(0), file.Size != UnknownSize; more; {
 				end := file.Size
-				if codec == compress.None && splitSize > 0 {
+				if !e.packed && splitSize > 0 {
 					end = splitEnd(start, file.Size, splitSize)
 				}
 				if !yield(Span{index, start, end}) {

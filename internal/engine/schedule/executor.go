@@ -87,6 +87,9 @@ func (e *Executor) Open(bare bool) (err error) {
 // Prepare sets the jobs up, and plans the memory that they leave.
 func (e *Executor) Prepare() error {
 	for _, files := range e.sources.all {
+		if err := e.reader.Unpack(files); err != nil {
+			return err
+		}
 		e.budget.addFiles(files)
 	}
 	e.env = &taskEnv{

@@ -49,6 +49,9 @@ func (s *Setup) Splits() iter.Seq2[input.File, input.Span] {
 func (s *Setup) List(paths []string) (*input.Listing, error) {
 	files, err := s.reader.List(paths)
 	if err == nil {
+		err = s.reader.Unpack(files)
+	}
+	if err == nil {
 		s.budget.addFiles(files)
 	}
 	return files, err
@@ -57,6 +60,9 @@ func (s *Setup) List(paths []string) (*input.Listing, error) {
 // Read calls read for one task of the side files at a time.
 func (s *Setup) Read(paths []string, frame input.FrameFunc, read func(*Task) error) error {
 	files, err := s.reader.List(paths)
+	if err == nil {
+		err = s.reader.Unpack(files)
+	}
 	if err != nil {
 		return err
 	}

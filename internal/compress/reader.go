@@ -1,5 +1,3 @@
-// Package compress reads and writes the files whose names say that they are
-// compressed, in an amount of memory that is known beforehand.
 package compress
 
 import (
@@ -8,83 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+	"github.com/ulikunitz/xz"
+	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/mrbatch/mrbatch/internal/compress/bzip2"
-	"github.com/mrbatch/mrbatch/internal/compress/hadoopcodec"
 )
-
-// Codec is a kind of compression.
-type Codec string
-
-// The codecs, by their file name extensions.
-const (
-	None  Codec = ""
-	Gzip  Codec = ".gz"
-	Zstd  Codec = ".zst"
-	Bzip2 Codec = ".bz2"
-)
-
-const zstdMagic = "\x28\xb5\x2f\xfd"
-
-// hadoop returns the codec of one of the extensions that Hadoop gives its output, or "".
-func (c Codec) hadoop() hadoopcodec.Codec {
-	switch c {
-	case ".deflate":
-		return hadoopcodec.Default
-	case ".snappy":
-		return hadoopcodec.Snappy
-	case ".lz4":
-		return hadoopcodec.LZ4
-	}
-	return ""
-}
-
-func extension(name string) string { return strings.ToLower(path.Ext(name)) }
-
-// ForReading returns the codec of an input, or says what to do with one that cannot be read.
-func ForReading(name string) (Codec, error) {
-	switch ext := extension(name); ext {
-	case ".gz", ".zst", ".bz2", ".deflate", ".snappy", ".lz4":
-		return Codec(ext), nil
-	case ".xz":
-		return None, errors.New("xz files are not supported; pipe it in with: xz -dc FILE |")
-	case ".zip":
-		return None, errors.New("zip archives are not supported; unpack it, or pipe it in with: unzip -p FILE |")
-	case ".xlsx":
-		return None, errors.New("spreadsheets are not supported; save the sheet as CSV")
-	case ".parquet":
-		return None, errors.New("Parquet files are not supported; export it as CSV or JSON Lines") //nolint:staticcheck // a proper name
-	}
-	return None, nil
-}
-
-// ForWriting returns the codec of an output. It refuses a name that would lie about the content.
-func ForWriting(name string) (Codec, error) {
-	codec, err := ForReading(name)
-	if err != nil || codec == Bzip2 || codec.hadoop() != "" {
-		return None, fmt.Errorf("%s files cannot be written; the output is text, which a name ending in .gz or .zst compresses", extension(name))
-	}
-	return codec, nil
-}
-
-// Looks returns the extension of the codec whose signature opens head, if any.
-func Looks(head []byte) Codec {
-	switch {
-	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
-		return Gzip
-	case bytes.HasPrefix(head, []byte(zstdMagic)):
-		return Zstd
-	case len(head) > 10 && string(head[:3]) == "BZh" && string(head[4:10]) == "1AY&SY":
-		return Bzip2
-	}
-	return None
-}
 
 // Reader decompresses one file of a codec after another. The zero value is ready.
 type Reader struct {
@@ -95,6 +27,7 @@ type Reader struct {
 	gzip    gzipReader
 	bzip2   bzip2.Reader
 	zstd    *zstd.Decoder
+	lz4     *lz4.Reader
 }
 
 // Reset starts on a file, using no more than memory.
@@ -102,27 +35,37 @@ func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, er
 	if r.buffer == nil {
 		r.buffer = bufio.NewReaderSize(nil, 64<<10)
 	}
+	if codec == Xz {
+		file = &xzEnd{file: file}
+	}
 	r.buffer.Reset(file)
 	if memory != r.memory {
 		r.zstd = nil
 	}
 	r.codec, r.memory = codec, memory
-	_, err := r.buffer.Peek(1)
-	switch {
-	case errors.Is(err, io.EOF):
-		return r.buffer, nil // log rotation leaves such empty files
-	case err != nil:
-	case codec == Gzip:
+	var err error
+	switch codec {
+	case Gzip:
 		r.current, err = &r.gzip, r.gzip.reset(r.buffer)
-	case codec == Bzip2:
+	case Bzip2:
 		r.current, err = &r.bzip2, r.bzip2.Reset(r.buffer)
-	case codec == Zstd:
+	case Zstd:
 		err = r.resetZstd()
+	case Xz:
+		r.current, err = xz.ReaderConfig{DictCap: int(min(r.dictionary(), math.MaxInt32))}.NewReader(r.buffer)
+	case LZ4:
+		if r.lz4 == nil {
+			r.lz4 = lz4.NewReader(nil)
+		}
+		r.lz4.Reset(r.buffer)
+		r.current = r.lz4
 	default:
 		err = r.resetHadoop()
 	}
 	return r, r.describe(err)
 }
+
+func (r *Reader) dictionary() int64 { return (r.memory - xzBesidesDictionaries) / xzDictionaries }
 
 func (r *Reader) resetHadoop() error {
 	decoder, err := r.codec.hadoop().NewDecoder()
@@ -172,15 +115,20 @@ func (r *Reader) Read(p []byte) (int, error) {
 }
 
 func (r *Reader) describe(err error) error {
-	switch {
-	case err == nil:
+	if err == nil {
 		return nil
+	}
+	_, largeDictionary := errors.AsType[*lzma.ErrDictSize](err)
+	switch {
+	case largeDictionary:
+		return fmt.Errorf("an xz block needs a dictionary larger than the %s set aside for it; pipe it in with: xz -dc FILE |",
+			humanize.IBytes(uint64(r.dictionary())))
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return errors.New("the compressed data ends early; the file is cut short")
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):
 		return fmt.Errorf("a zstd frame needs a window larger than the %s set aside for it; pipe it in with: zstd -dc --long=31 FILE |",
 			humanize.IBytes(uint64(r.memory-zstdBesidesWindow)))
-	case r.codec.hadoop() != "":
+	case r.codec.IsHadoop():
 		return fmt.Errorf("decompressing it as Hadoop's %s (another tool's must be piped in): %w", r.codec, err)
 	}
 	return fmt.Errorf("decompressing it as %s: %w", r.codec, err)

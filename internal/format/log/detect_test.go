@@ -317,3 +317,25 @@ func FuzzFormats(f *testing.F) {
 		}
 	})
 }
+
+func TestNoAllocationPerLine(t *testing.T) {
+	for _, c := range samples {
+		for _, prefix := range []string{"", prefixes[0], prefixes[len(prefixes)-2]} {
+			if prefix != "" && c.text[0] == '#' {
+				continue
+			}
+			text := []byte(prefix + c.text)
+			f := detect(t, string(text), "")
+			s := NewScanner(f, clock.New(time.UTC), Options{Unescape: true, Now: today})
+			selection, texts := SelectFirst(len(f.Names)), make([][]byte, len(f.Names))
+			allocations := testing.AllocsPerRun(3, func() {
+				for s.Reset(text); s.Next(); {
+					s.Pick(selection, texts)
+				}
+			})
+			if allocations > 0 {
+				t.Errorf("%.0f allocations for %s", allocations, text)
+			}
+		}
+	}
+}

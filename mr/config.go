@@ -27,7 +27,10 @@ type Config struct {
 	// Strict fails the run on the first bad record.
 	Strict bool
 	// Rejects is a file that receives all bad records, in input order.
+	// A local file that it replaces is kept, as NAME.~1~, unless an earlier run wrote it.
 	Rejects string
+	// MaxBad, if set, fails a run that has more bad records than it allows.
+	MaxBad *BadLimit
 
 	// Output is a file, compressed if its name ends in .gz or .zst. OutputDir
 	// is a directory of part files. With neither, rows go to Stdout.
@@ -43,6 +46,8 @@ type Config struct {
 	Partitioner Partitioner
 	// Format is how rows are written. Default: as TSV.
 	Format Format
+	// OutputHeader gives TSV a header.
+	OutputHeader bool
 	// OutputFormat wraps each output file in a container.
 	OutputFormat OutputFormat
 	// PartName names the files in OutputDir. Default: part-r-00000 and so on.
@@ -85,6 +90,12 @@ type Config struct {
 	Planned func(Plan)
 	// Progress is called about ten times a second.
 	Progress func(Progress)
+}
+
+// BadLimit allows so many bad records, or so many in a hundred, whichever is more.
+type BadLimit struct {
+	Records int64
+	Percent float64
 }
 
 // Partitioner says which part file a key goes to.

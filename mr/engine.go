@@ -21,18 +21,17 @@ const defaultMemory = 256 << 20
 
 func (c *Config) engine() schedule.Config {
 	e := schedule.Config{
-		Inputs: c.Inputs, Rejects: c.Rejects, Sync: c.Sync, Reducers: max(c.Reducers, 1),
+		Inputs: c.Inputs, Rejects: c.Rejects, MaxBad: (*input.BadLimit)(c.MaxBad), Sync: c.Sync, Reducers: max(c.Reducers, 1),
 		Memory: cmp.Or(c.Memory, defaultMemory), SortBuffer: c.SortBuffer, MergeFactor: c.MergeFactor, Workers: c.Workers,
 		Spill: spill.Options{Dir: c.TempDir, Raw: c.RawSpills}, Settings: c.Settings, Warn: c.Warn,
 		Output: output.Options{
 			File: c.Output, Dir: c.OutputDir, Stdout: c.Stdout, Overwrite: c.Overwrite, Format: output.Format(c.Format),
-			Container: c.OutputFormat, PartName: c.PartName, SkipEmptyParts: c.SkipEmptyParts, ExtraFiles: c.ExtraFiles,
+			TSVHeader: c.OutputHeader, Container: c.OutputFormat, PartName: c.PartName, SkipEmptyParts: c.SkipEmptyParts, ExtraFiles: c.ExtraFiles,
 		},
 	}
 	e.MaxRecord, e.DefaultMaxRecord = cmp.Or(c.MaxRecord, longest.Default(e.Memory)), c.MaxRecord == 0
 	e.Input = input.Options{
 		Stdin: c.Stdin, Systems: storage.Systems{}, Encoding: c.Encoding, Strict: c.Strict, SplitSize: c.SplitSize, Memory: e.Memory, TempDir: c.TempDir,
-		Output: c.Output, OutputDir: c.OutputDir, Rejects: c.Rejects,
 	}
 	for scheme, system := range c.FileSystems {
 		if system != nil {

@@ -196,7 +196,7 @@ func TestBadRecordsHaveTheirLinesAtAnySplit(t *testing.T) {
 	wantError(t, err, "--rejects would replace it")
 	absolute, _ := filepath.Abs("new")
 	_, err = mr.Run(t.Context(), mr.Config{Inputs: inputs, Output: "new", Rejects: absolute}, cat.Stage())
-	wantError(t, err, "--rejects and the output are the same file")
+	wantError(t, err, "are the same file")
 
 	// A side file is judged apart from the input.
 	withSide := cat

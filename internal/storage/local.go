@@ -106,12 +106,18 @@ func (localFS) CreateFile(ctx context.Context, path string, opts CreateOptions) 
 	if err != nil {
 		return nil, err
 	}
-	f, err := staging.Create("")
+	var f *disk.File
+	if old != nil {
+		err = staging.CheckReplace(old)
+	}
+	if err == nil {
+		f, err = staging.Create("")
+	}
 	if err != nil {
 		staging.Remove()
 		return nil, err
 	}
-	return &localFile{stagedFile{f, staging, opts.Sync || old != nil}, old}, nil
+	return &localFile{stagedFile: stagedFile{f, staging, opts.Sync || old != nil}}, nil
 }
 
 // device is a device or pipe, which can only be written to as it is.
@@ -130,22 +136,57 @@ func (f stagedFile) Close() error { return f.staging.Finish(f.File, f.sync) }
 
 type localFile struct {
 	stagedFile
-	old fs.FileInfo
+	prepared bool
+	old      fs.FileInfo
+}
+
+func (f *localFile) prepare() (err error) {
+	if f.prepared {
+		return nil
+	}
+	f.prepared = true
+	if f.old, err = statIfAny(f.staging.Target()); err == nil {
+		f.sync = f.sync || f.old != nil
+		err = f.Close()
+	}
+	if err != nil || f.old == nil {
+		return err
+	}
+	return f.staging.Inherit(f.old)
 }
 
 func (f *localFile) Commit() error {
-	if err := f.Close(); err != nil {
+	if err := f.prepare(); err != nil {
 		return err
 	}
 	return f.staging.Publish(f.old, f.sync)
 }
 
+// Prepare does all of a commit that can be done ahead, where the file system has
+// such a step, so that outputs which belong together seldom fail apart.
+func Prepare(pending interface{ Commit() error }) error {
+	if local, ok := pending.(interface{ prepare() error }); ok {
+		return local.prepare()
+	}
+	return nil
+}
+
+// LocalTarget is the local file that a commit replaces or creates, if it does.
+func LocalTarget(file PendingFile) (path string, isLocal bool) {
+	if local, ok := file.(*localFile); ok {
+		return local.staging.Target(), true
+	}
+	return "", false
+}
+
 func (f *localFile) Abort() { f.staging.Remove() }
 
 type localDir struct {
-	staging *disk.Staging
-	target  string
-	opts    CreateOptions
+	staging  *disk.Staging
+	target   string
+	opts     CreateOptions
+	prepared bool
+	old      fs.FileInfo
 }
 
 func (localFS) CreateDir(ctx context.Context, path string, opts CreateOptions) (PendingDir, error) {
@@ -158,8 +199,11 @@ func (localFS) CreateDir(ctx context.Context, path string, opts CreateOptions) (
 	if err != nil {
 		return nil, err
 	}
-	d := &localDir{staging, target, opts}
+	d := &localDir{staging: staging, target: target, opts: opts}
 	old, err := d.replaced()
+	if err == nil && old != nil {
+		err = staging.CheckReplace(old)
+	}
 	if err == nil {
 		d.opts.Sync = opts.Sync || old != nil
 		err = staging.Mkdir("")
@@ -208,12 +252,22 @@ func (d *localDir) Create(name string) (io.WriteCloser, error) {
 	return stagedFile{f, d.staging, d.opts.Sync}, err
 }
 
-func (d *localDir) Commit() error {
-	old, err := d.replaced()
-	if err != nil {
+func (d *localDir) prepare() (err error) {
+	if d.prepared {
+		return nil
+	}
+	d.prepared = true
+	if d.old, err = d.replaced(); err != nil || d.old == nil {
 		return err
 	}
-	return d.staging.Publish(old, d.opts.Sync)
+	return d.staging.Inherit(d.old)
+}
+
+func (d *localDir) Commit() error {
+	if err := d.prepare(); err != nil {
+		return err
+	}
+	return d.staging.Publish(d.old, d.opts.Sync)
 }
 
 func (d *localDir) Abort() { d.staging.Remove() }

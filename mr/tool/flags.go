@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"context"
 	"maps"
 	"os"
 	"runtime"
@@ -9,9 +10,12 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/internal/engine/longest"
+	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/spill"
 )
 
 const leastSortBuffer = 64 * kib
@@ -52,6 +56,7 @@ func (o *options) inputFlags() *pflag.FlagSet {
 	f.Var(textValue("NAME", &o.cfg.Encoding), "encoding", "decode the input from latin1, gbk, shift_jis, ...")
 	f.Var(sizeValue(&o.cfg.MaxRecord, 1), "max-record", "longest record (default: a 32nd of the memory, up to 64MiB)")
 	f.Var(textValue("FILE", &o.cfg.Rejects), "rejects", "save the bad records in this file")
+	f.Var(badLimitValue(&o.cfg.MaxBad), "max-bad", "fail if there are more bad records than this number, or share such as 1%")
 	f.BoolVar(&o.cfg.Strict, "strict", false, "fail on the first bad record")
 	return f
 }
@@ -65,6 +70,7 @@ func (o *options) outputFlags(p *plugins) *pflag.FlagSet {
 	f.Var(countValue(&o.cfg.Reducers, 1), "reducers", "number of part files (default 1)")
 	f.Var(choiceValue(&o.partitioner, "hash", "range"), "partitioner", "hash, or range for parts that read as one sorted whole")
 	f.Var(choiceValue(&o.format, formatNames...), "format", orList(formatNames))
+	f.BoolVar(&o.cfg.OutputHeader, "output-header", false, "give TSV a header, as CSV has")
 	f.BoolVar(&o.cfg.Sync, "sync", false, "sync new output to the disk, as a replaced file always is")
 	return f
 }
@@ -100,10 +106,19 @@ func (o *options) insightFlags() *pflag.FlagSet {
 	return f
 }
 
-// check refuses flags that make no sense together, where the engine does not know of them.
+// check refuses flags that make no sense together, where the engine does not know of them,
+// and a temporary directory that cannot be used.
 func (o *options) check() error {
 	if o.profileDir != "" && o.profile == "" {
 		return Usagef("--profile-dir needs --profile")
+	}
+	// The default is not tried, as a job that never spills needs none.
+	if _, isURL := storage.Scheme(o.cfg.TempDir); o.cfg.TempDir != "" && !isURL && os.Getenv(cluster.TaskMemory) == "" {
+		file, err := spill.Create(context.Background(), spill.Options{Dir: o.cfg.TempDir})
+		if err != nil {
+			return err
+		}
+		file.Close()
 	}
 	return nil
 }

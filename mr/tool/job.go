@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/engine/files"
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/mr"
 )
@@ -102,7 +103,7 @@ func (j *job) run(ctx context.Context, runner Runner, args []string) error {
 		if err := w.start(cfg); err != nil {
 			return err
 		}
-		stats, err = runner(ctx, cfg, stages...)
+		stats, err = runner(files.WithSet(ctx, &w.outputs), cfg, stages...)
 		return err
 	})
 	var conflict *mr.ConfigError

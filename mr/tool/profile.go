@@ -52,13 +52,22 @@ func profileNamed(name string) profileKind {
 	return profileKind{}
 }
 
+// runFile is the profile in dir. Package profile writes it.
+func (k profileKind) runFile(dir string) runFile {
+	const gzipAsGoWritesIt, trace = "\x1f\x8b\x08\x00\x00\x00\x00\x00", "go 1."
+	f := runFile{flag: "--profile", openings: []string{gzipAsGoWritesIt, trace}}
+	if k.mode != nil {
+		f.path = filepath.Join(dir, k.file)
+	}
+	return f
+}
+
 // start begins a profile in dir, and returns its file and what completes it.
 func (k profileKind) start(dir string) (path string, stop func(), err error) {
 	if k.mode == nil {
 		return "", func() {}, nil
 	}
-	dir = cmp.Or(dir, ".")
-	path = filepath.Join(dir, k.file)
+	dir, path = cmp.Or(dir, "."), k.runFile(dir).path
 	// The profile package ends the process if it cannot make either of these.
 	if err = os.MkdirAll(dir, 0o777); err == nil {
 		err = os.WriteFile(path, nil, 0o666)

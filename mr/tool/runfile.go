@@ -1,12 +1,15 @@
 package tool
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 
+	"github.com/mrbatch/mrbatch/internal/engine/files"
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/mr"
 )
@@ -14,33 +17,95 @@ import (
 // A runFile describes a run, and is written after it, however it ended.
 type runFile struct {
 	flag, path string
-	write      func(io.Writer) error
+	// openings are the ways in which a file of its kind starts.
+	openings []string
+	write    func(io.Writer) error
 }
 
-// checkRunFiles refuses, before the work, a file that cannot be written or would replace another.
-func checkRunFiles(files []runFile, cfg mr.Config) error {
-	taken := []string{cfg.Output, cfg.Rejects}
-	for _, file := range files {
-		info, err := os.Stat(file.path)
-		if file.stream() != nil || err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+// claimFiles makes the run's outputs known, and refuses before the work one that
+// would replace data or another output.
+func claimFiles(set *files.Set, reports []runFile, cfg mr.Config) error {
+	if err := set.ClaimResults(cfg.Output, cfg.OutputDir, cfg.Rejects, cfg.Stdout); err != nil {
+		return err
+	}
+	for _, f := range reports {
+		claim := files.Output{Role: f.flag, Kind: files.Report, Path: f.path}
+		if stream := f.stream(); stream != nil {
+			claim.Kind, claim.Path = files.Stream, ""
+			claim.Info, _ = stream.Stat()
+		}
+		if err := set.Claim(claim); err != nil {
+			return err
+		}
+	}
+	if len(reports) == 0 {
+		return nil
+	}
+	// Reports are written even if the run ends before it has listed its input.
+	inputs := cfg.Inputs
+	if len(inputs) == 0 {
+		inputs = []string{"-"}
+	}
+	for _, name := range inputs {
+		info, err := os.Stat(name)
+		if name == "-" {
+			name = "standard input"
+			info, err = os.Stdin.Stat()
+		}
+		if err != nil {
 			continue
 		}
-		same := func(path string) bool { return disk.SameFile(file.path, path) }
-		if slices.ContainsFunc(taken, same) || slices.ContainsFunc(cfg.Inputs, same) || isOpenAs(os.Stdin, info) {
-			return Usagef("%s %s would replace an input or another output", file.flag, file.path)
+		if _, _, err := set.Check(files.Input{Name: name, Info: info}); err != nil {
+			return err
 		}
-		taken = append(taken, file.path)
-
-		f, err := os.OpenFile(file.path, os.O_WRONLY|os.O_CREATE, 0o666)
-		if err != nil {
-			return file.explain(err)
-		}
-		f.Close()
-		if info == nil {
-			os.Remove(file.path) // or it could be read as input
+	}
+	for _, f := range reports {
+		if err := f.checkKind(); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// checkKind lets a file be replaced only if it is empty, or an earlier one of its kind.
+func (f runFile) checkKind() error {
+	info, err := os.Stat(f.path)
+	if f.stream() != nil || err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // writing it will say what is wrong
+	}
+	file, err := os.Open(f.path)
+	if err != nil {
+		return f.explain(err)
+	}
+	defer file.Close()
+	start := make([]byte, 512)
+	n, _ := io.ReadFull(file, start)
+	if !slices.ContainsFunc(f.openings, func(opening string) bool { return bytes.HasPrefix(start[:n], []byte(opening)) }) {
+		return Usagef("%s would replace %s, which it did not write; give the flag a FILE of its own, or remove that one", f.flag, f.path)
+	}
+	return nil
+}
+
+// checkWritable changes nothing.
+func (f runFile) checkWritable() error {
+	info, _ := os.Stat(f.path)
+	if f.stream() != nil || info != nil && info.Mode()&fs.ModeNamedPipe != 0 { // whose reader would take a close for the end
+		return nil
+	}
+	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return f.explain(err)
+	}
+	defer file.Close()
+	if info == nil {
+		// A new file needs a block of the disk. It goes again, or it could be read as input.
+		target, _, _ := disk.Resolve(f.path)
+		defer os.Remove(target)
+		_, err = io.WriteString(file, f.openings[0])
+	} else {
+		_, err = file.Write(nil) // which a device that is always full refuses
+	}
+	return f.explain(cmp.Or(err, file.Close()))
 }
 
 func isOpenAs(file *os.File, info os.FileInfo) bool {
@@ -53,6 +118,7 @@ func isOpenAs(file *os.File, info os.FileInfo) bool {
 func (f runFile) stream() *os.File {
 	info, _ := os.Stat(f.path)
 	switch {
+	case f.write == nil: // a profile, whose library opens it
 	case f.path == "-" || isOpenAs(os.Stdout, info):
 		return os.Stdout
 	case isOpenAs(os.Stderr, info):

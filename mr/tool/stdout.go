@@ -27,6 +27,9 @@ func (s *stdout) Write(b []byte) (int, error) {
 	return n, err
 }
 
+// Stat lets the engine see that another output is the same file.
+func (s *stdout) Stat() (fs.FileInfo, error) { return s.file.Stat() }
+
 // interactive reports whether someone is watching stderr, with no later program
 // of a pipeline, such as a pager, drawing on the same terminal.
 func interactive() bool {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mrbatch/mrbatch/mr"
 )
 
 // A value is a flag that is checked as it is parsed. Its zero setting always
@@ -50,6 +52,22 @@ func countValue(target *int, least int) *value {
 		if *target, err = strconv.Atoi(text); err != nil || *target < least {
 			return fmt.Errorf("it takes a whole number, %d or more", least)
 		}
+		return nil
+	}}
+}
+
+func badLimitValue(target **mr.BadLimit) *value {
+	return &value{kind: "N", set: func(text string) (err error) {
+		limit := &mr.BadLimit{}
+		if number, isShare := strings.CutSuffix(text, "%"); isShare {
+			limit.Percent, err = strconv.ParseFloat(number, 64)
+		} else {
+			limit.Records, err = strconv.ParseInt(text, 10, 64)
+		}
+		if inRange := limit.Records >= 0 && limit.Percent >= 0 && limit.Percent <= 100; err != nil || !inRange {
+			return errors.New("it takes a number of records, or a share such as 0.5%")
+		}
+		*target = limit
 		return nil
 	}}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/engine/files"
 	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/human"
@@ -25,7 +26,8 @@ type watcher struct {
 	record        report.Run
 	started       bool
 	checkedSpills bool
-	files         []runFile
+	reports       []runFile
+	outputs       files.Set
 	profilePath   string
 	stopProfile   func()
 }
@@ -40,17 +42,25 @@ func newWatcher(j *job, memory budget) *watcher {
 
 // start is called once the job is built, with the settings that it will run under.
 func (w *watcher) start(cfg mr.Config) (err error) {
-	w.files = []runFile{
-		{"--stats", w.stats, w.record.WriteJSON},
-		{"--report", w.report, w.record.WriteHTML},
-	}
-	w.files = slices.DeleteFunc(w.files, func(f runFile) bool { return f.path == "" })
-	if err := checkRunFiles(w.files, cfg); err != nil {
+	profile := profileNamed(w.profile)
+	unused := func(f runFile) bool { return f.path == "" }
+	w.reports = slices.DeleteFunc([]runFile{
+		{"--stats", w.stats, []string{report.JSONOpening}, w.record.WriteJSON},
+		{"--report", w.report, []string{report.HTMLOpening}, w.record.WriteHTML},
+	}, unused)
+	all := slices.DeleteFunc(append([]runFile{profile.runFile(w.profileDir)}, w.reports...), unused)
+	if err := claimFiles(&w.outputs, all, cfg); err != nil {
 		return err
 	}
-	if w.profilePath, w.stopProfile, err = profileNamed(w.profile).start(w.profileDir); err != nil {
+	for _, file := range w.reports {
+		if err := file.checkWritable(); err != nil {
+			return err
+		}
+	}
+	if w.profilePath, w.stopProfile, err = profile.start(w.profileDir); err != nil {
 		return err
 	}
+	w.outputs.Refresh()
 	w.started = true
 	w.record.Config, w.record.Started = cfg, time.Now()
 	w.sample(0)
@@ -130,14 +140,26 @@ func (w *watcher) finish(stats mr.Stats, err error) error {
 	if err == nil && reducedUnasked(r.Config, stats) {
 		w.warn("-D " + reducesKey + "=0 was not applied, as this job needs its reduce")
 	}
-	for _, file := range w.files {
-		if failure := file.save(); err == nil {
+	if !w.outputs.Refused() {
+		err = w.saveReports(err)
+	}
+	w.summarize(err)
+	return err
+}
+
+// saveReports returns the error to exit with. Once an output is in place the status
+// must say so, and a report that cannot be written is only a warning.
+func (w *watcher) saveReports(err error) error {
+	committed := err == nil && w.record.Config.Output+w.record.Config.OutputDir != ""
+	for _, file := range w.reports {
+		switch failure := file.save(); {
+		case failure == nil:
+		case err == nil && !committed:
 			err = failure
-		} else if failure != nil {
+		default:
 			w.process.warn(failure.Error())
 		}
 	}
-	w.summarize(err)
 	return err
 }
 

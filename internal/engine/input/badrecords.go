@@ -92,6 +92,7 @@ type taskCounts struct {
 type BadRecords struct {
 	meter    *metrics.Meter
 	rejects  io.Writer // nil if they are not saved
+	limit    *BadLimit
 	nextLine int64
 	// Since the last check:
 	usable, rejected int64
@@ -100,9 +101,30 @@ type BadRecords struct {
 	uncounted func() int64
 }
 
-// NewBadRecords saves the records in rejects, unless that is nil.
-func NewBadRecords(meter *metrics.Meter, rejects io.Writer) *BadRecords {
-	return &BadRecords{meter: meter, rejects: rejects}
+// BadLimit is mr.BadLimit.
+type BadLimit struct {
+	Records int64
+	Percent float64
+}
+
+// NewBadRecords saves the records in rejects, and holds them to limit. Either may be nil.
+func NewBadRecords(meter *metrics.Meter, rejects io.Writer, limit *BadLimit) *BadRecords {
+	return &BadRecords{meter: meter, rejects: rejects, limit: limit}
+}
+
+// checkLimit judges a share only once all is read.
+func (b *BadRecords) checkLimit(allRead bool) (err error) {
+	if b.limit == nil || b.limit.Percent > 0 && !allRead {
+		return nil
+	}
+	b.meter.Update(func(s *metrics.Stats) {
+		if s.BadRecords > b.limit.Records && 100*float64(s.BadRecords) > b.limit.Percent*float64(s.InputRecords) {
+			first := s.BadSamples[0]
+			err = fmt.Errorf("%d of %d records read are bad, which is more than --max-bad allows; the first is %s:%d: %s",
+				s.BadRecords, s.InputRecords, first.File, first.Line, first.Reason)
+		}
+	})
+	return err
 }
 
 func (b *BadRecords) Write(records []byte) (int, error) { return b.rejects.Write(records) }
@@ -173,7 +195,7 @@ func (b *BadRecords) CheckSomeGood() error {
 	usable, rejected, first := b.usable, b.rejected, b.firstBad
 	b.usable, b.rejected = 0, 0
 	if rejected == 0 || usable > 0 {
-		return nil
+		return b.checkLimit(true)
 	}
 	return fmt.Errorf("every record is bad (%d in all); the first is %s:%d: %s", rejected, first.File, first.Line, first.Reason)
 }

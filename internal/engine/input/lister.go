@@ -13,6 +13,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/compress"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/files"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
@@ -22,8 +23,7 @@ import (
 type lister struct {
 	*Listing
 	*Reader
-	system                     storage.FileSystem
-	output, outputDir, rejects fs.FileInfo
+	system storage.FileSystem
 	// unlisted is the memory of the files that are only counted, once the list
 	// has outgrown its share.
 	unlisted int64
@@ -33,9 +33,6 @@ type lister struct {
 // List finds the files of paths, or standard input if there are none.
 func (r *Reader) List(paths []string) (*Listing, error) {
 	l := lister{Listing: &Listing{names: []byte{0}}, Reader: r}
-	l.output, _ = os.Stat(r.opts.Output)
-	l.outputDir, _ = os.Stat(r.opts.OutputDir)
-	l.rejects, _ = os.Stat(r.opts.Rejects)
 	if len(paths) == 0 {
 		paths = []string{stdinName}
 	}
@@ -113,7 +110,7 @@ func (l *lister) addFound(arg int, path string, info fs.FileInfo, e listed) erro
 	if info.IsDir() {
 		return l.addDir(arg, path, []fs.FileInfo{info})
 	}
-	if err := l.check(path, info); err != nil {
+	if _, err := l.check(path, info, ""); err != nil {
 		return err
 	}
 	e.size = sizeOf(info)
@@ -139,6 +136,11 @@ func (l *lister) addStdin(arg int) error {
 	}
 	e := listed{size: UnknownSize, name: givenByName, folderID: uint32(arg)}
 	if f, ok := l.opts.Stdin.(*os.File); ok && l.stdin == nil {
+		if info, err := f.Stat(); err == nil {
+			if _, err := l.check(displayName(stdinName), info, ""); err != nil {
+				return err
+			}
+		}
 		if err := l.claimStdin(f, &e); err != nil {
 			return readError(stdinName, err)
 		}
@@ -180,14 +182,14 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 		if l.skips(prefix, name) {
 			continue
 		}
-		if info.Mode().IsRegular() && os.SameFile(info, l.output) {
-			l.control.Warn(prefix + name + " is the output, and is also read as input (if an earlier run wrote it, give -o a place outside " + dir + ")")
+		if skip, err := l.check(prefix+name, info, dir); err != nil {
+			return err
+		} else if skip {
+			continue
 		}
 		e := listed{size: sizeOf(info), name: uint32(len(l.names)), folderID: id}
 		if info.IsDir() {
 			e.size = isDir
-		} else if err := l.check(prefix+name, info); err != nil {
-			return err
 		} else if l.isFull(found, name) {
 			continue
 		}
@@ -214,8 +216,6 @@ func (l *lister) addSubdir(arg int, path string, parents []fs.FileInfo) error {
 	switch {
 	case err != nil:
 		return readError(path, err)
-	case os.SameFile(info, l.outputDir) || path == strings.TrimRight(l.opts.OutputDir, "/"):
-		return nil
 	case slices.ContainsFunc(parents, func(parent fs.FileInfo) bool { return os.SameFile(parent, info) }):
 		l.control.Warn(path + " was skipped, as it links back to a directory that holds it")
 		return nil
@@ -225,11 +225,13 @@ func (l *lister) addSubdir(arg int, path string, parents []fs.FileInfo) error {
 	return l.addDir(arg, path, append(parents, info))
 }
 
-func (l *lister) check(path string, info fs.FileInfo) error {
-	if info.Mode().IsRegular() && os.SameFile(info, l.rejects) {
-		return control.ConfigErrorf("%s is an input, and --rejects would replace it", path)
+// check holds an input against the outputs. dir is where it was found, or "" if it was named.
+func (l *lister) check(name string, info fs.FileInfo, dir string) (skip bool, err error) {
+	skip, warning, err := l.opts.Outputs.Check(files.Input{Name: name, Info: info, In: dir})
+	if warning != "" {
+		l.control.Warn(warning)
 	}
-	return nil
+	return skip, err
 }
 
 func (l *lister) add(e listed, path string) error {

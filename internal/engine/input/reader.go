@@ -12,6 +12,7 @@ import (
 	"runtime"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/files"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/storage"
@@ -28,8 +29,7 @@ type Options struct {
 	TempDir   string
 	Memory    int64 // of the whole run
 	OnCluster bool  // so that local files are out of reach
-
-	Output, OutputDir, Rejects string
+	Outputs   *files.Set
 }
 
 // Reader is what all the input of a run shares.

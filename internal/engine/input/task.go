@@ -190,7 +190,7 @@ func (t *Task) Run(job func() error) (err error) {
 	}
 	t.queue.long.Collect(t.queue.plan.MaxRecord)
 	done, bad := t.counts, t.queue.bad
-	return t.turn.Done(func() error { bad.retire(&done); return nil })
+	return t.turn.Done(func() error { bad.retire(&done); return bad.checkLimit(false) })
 }
 
 func (t *Task) release() {

@@ -30,6 +30,7 @@ type Options struct {
 	Stdout         io.Writer
 	Overwrite      bool
 	Format         Format
+	TSVHeader      bool
 	Container      Container
 	PartName       func(part int) string
 	SkipEmptyParts bool
@@ -68,18 +69,29 @@ func (d *Destination) Dir() storage.PendingDir { return d.dir }
 // EncoderMemory is what each goroutine that compresses the output holds.
 func (d *Destination) EncoderMemory() int64 { return d.codec.WriterMemory() }
 
-// Commit puts the output in place.
+// Prepare leaves as little as it can for Commit to fail at.
+func (d *Destination) Prepare() error {
+	switch {
+	case d.file != nil:
+		return writeError(d.name, storage.Prepare(d.file))
+	case d.dir != nil:
+		return d.prepareDir()
+	}
+	return nil
+}
+
+// Commit puts a prepared output in place.
 func (d *Destination) Commit() error {
 	switch {
 	case d.file != nil:
 		return writeError(d.name, d.file.Commit())
 	case d.dir != nil:
-		return d.commitDir()
+		return writeError(d.name, d.dir.Commit())
 	}
 	return nil
 }
 
-func (d *Destination) commitDir() error {
+func (d *Destination) prepareDir() error {
 	if extra := d.opts.ExtraFiles; extra != nil {
 		if err := d.copyFiles(extra); err != nil {
 			return err
@@ -90,7 +102,7 @@ func (d *Destination) commitDir() error {
 		err = marker.Close()
 	}
 	if err == nil {
-		err = d.dir.Commit()
+		err = storage.Prepare(d.dir)
 	}
 	return writeError(d.name, err)
 }

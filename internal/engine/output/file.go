@@ -2,7 +2,6 @@ package output
 
 import (
 	"fmt"
-	"io"
 
 	"github.com/mrbatch/mrbatch/internal/compress"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
@@ -45,47 +44,6 @@ func (s Store) createDir(name string, overwrite bool) (storage.PendingDir, error
 	}
 	s.Control.OnShutDown(dir.Abort)
 	return dir, nil
-}
-
-// Rejects is the file that takes the bad records, compressed as its name says.
-type Rejects struct {
-	name    string
-	file    storage.PendingFile
-	codec   compress.Codec
-	w       io.Writer
-	encoder io.Closer
-}
-
-// CreateRejects starts the file.
-func (s Store) CreateRejects(name string) (*Rejects, error) {
-	file, codec, err := s.createFile(name)
-	if err != nil {
-		return nil, err
-	}
-	r := &Rejects{name: name, file: file, codec: codec, w: file}
-	if codec != compress.None {
-		encoder := codec.NewWriter(file, 1)
-		r.w, r.encoder = encoder, encoder
-	}
-	return r, nil
-}
-
-// Memory is what compressing the file takes.
-func (r *Rejects) Memory() int64 { return r.codec.WriterMemory() }
-
-func (r *Rejects) Write(records []byte) (int, error) {
-	n, err := r.w.Write(records)
-	return n, writeError(r.name, err)
-}
-
-// Commit puts the file in place.
-func (r *Rejects) Commit() error {
-	if r.encoder != nil {
-		if err := r.encoder.Close(); err != nil {
-			return writeError(r.name, err)
-		}
-	}
-	return writeError(r.name, r.file.Commit())
 }
 
 func writeError(name string, err error) error {

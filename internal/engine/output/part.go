@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -86,10 +87,13 @@ func (p *Part) open() error {
 		}
 		p.wrap(container)
 	}
+	if d.opts.Format == 0 && d.opts.Container == nil && t.Width() > 1 {
+		d.warnOfName()
+	}
 	if !t.headed() {
 		return nil
 	}
-	return p.write(t.header().encode(d.opts.Format, int(t.Width())))
+	return p.write(t.header().encode(d.opts.Format, d.opts.TSVHeader, int(t.Width())))
 }
 
 func (p *Part) wrap(w io.WriteCloser) { p.w, p.closers = w, append(p.closers, w) }
@@ -126,4 +130,12 @@ func (p *Part) Close() error {
 		err = p.closers[i].Close()
 	}
 	return writeError(d.name, err)
+}
+
+// warnOfName is for rows that are TSV by default, in a file whose name says otherwise.
+func (d *Destination) warnOfName() {
+	name := strings.TrimSuffix(strings.ToLower(d.opts.File), string(d.codec))
+	if format := map[string]string{".csv": "csv", ".json": "jsonl", ".jsonl": "jsonl", ".ndjson": "jsonl"}[path.Ext(name)]; format != "" {
+		d.control.Warn(d.opts.File + " is written as TSV, whatever its name; --format " + format + " was perhaps meant")
+	}
 }

@@ -169,12 +169,12 @@ func (h *rowHeader) appendMember(dst []byte, column int) []byte {
 }
 
 // encode returns what opens a file whose rows have width fields.
-func (h *rowHeader) encode(format Format, width int) []byte {
+func (h *rowHeader) encode(format Format, tsvHeader bool, width int) []byte {
 	width = max(width, len(h.Columns))
-	if h.Raw != nil || format != CSV && format != Excel || width == 0 {
+	if h.Raw != nil || format == JSONL || format <= TSV && !tsvHeader || width == 0 {
 		return h.Raw
 	}
-	row := Rows{format: format, flushAt: 1 << 62}
+	row := Rows{format: format, flushAt: 1 << 62, escaped: true}
 	if format == Excel {
 		row.buf = []byte(byteOrderMark)
 	}

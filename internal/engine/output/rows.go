@@ -101,7 +101,7 @@ func (o *Rows) Text(text []byte) {
 		return
 	}
 	o.beginField()
-	if o.format <= TSV && len(text) <= pieceSize && !hasControl(text) {
+	if o.format <= TSV && len(text) <= min(pieceSize, o.flushAt-len(o.buf)) && !hasControl(text) {
 		o.buf = append(o.buf, text...)
 		return
 	}
@@ -148,7 +148,7 @@ func (o *Rows) Number(digits []byte) {
 		return
 	}
 	o.beginField()
-	o.buf = append(o.buf, digits...)
+	o.Raw(digits)
 }
 
 // Blank adds a field without a value.

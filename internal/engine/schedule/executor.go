@@ -8,6 +8,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/internal/sys/stress"
 )
 
@@ -55,6 +56,12 @@ func (e *Executor) Execute() error {
 		return err
 	}
 	if err := e.RunSteps(e.graph.Steps...); err != nil {
+		// A reader that has had enough, as head has, is no failure of the job.
+		if host.IsBrokenPipe(e.control.Err()) || host.IsBrokenPipe(err) {
+			if err := e.CommitRejects(); err != nil {
+				e.control.Warn(err.Error())
+			}
+		}
 		return err
 	}
 	return e.Commit()
@@ -62,6 +69,11 @@ func (e *Executor) Execute() error {
 
 // List finds the input files, unless another process has listed them.
 func (e *Executor) List(listed *input.Listing) (err error) {
+	if to := &e.cfg.Output; listed == nil {
+		if err := e.cfg.Input.Outputs.ClaimResults(to.File, to.Dir, e.cfg.Rejects, to.Stdout); err != nil {
+			return err
+		}
+	}
 	e.reader, err = input.NewReader(e.cfg.Input, e.control, e.meter, &e.budget.long)
 	if err == nil {
 		e.sources, err = listSources(e.graph, &e.cfg, e.reader, listed)
@@ -80,7 +92,7 @@ func (e *Executor) Open(bare bool) (err error) {
 		return err
 	}
 	e.outputs.demand(&e.budget.demands, cfg, e.graph)
-	e.bad = input.NewBadRecords(e.meter, e.outputs.rejectsWriter())
+	e.bad = input.NewBadRecords(e.meter, e.outputs.rejectsWriter(), cfg.MaxBad)
 	return nil
 }
 
@@ -128,6 +140,9 @@ func (e *Executor) Commit() error {
 	last := e.graph.Steps[len(e.graph.Steps)-1]
 	e.meter.Enter(last.Stage, last.Name, 0, metrics.PhaseCommit, 0)
 	defer e.meter.Span(0, last.Stage, metrics.PhaseCommit, time.Now())
+	if err := e.outputs.dest.Prepare(); err != nil {
+		return err
+	}
 	// The rejects go first: the output may replace the only other copy of them.
 	if err := e.CommitRejects(); err != nil {
 		return err

@@ -4,11 +4,11 @@ import (
 	"io"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/engine/ordered"
 	"github.com/mrbatch/mrbatch/internal/engine/output"
-	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
 
 // outputs are the files that a run writes.
@@ -34,9 +34,6 @@ func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed
 	if o.dest, err = store.Open(cfg.Output, meter); err != nil || cfg.Rejects == "" {
 		return o, err
 	}
-	if cfg.Rejects == cfg.Output.File || disk.SameFile(cfg.Rejects, cfg.Output.File) {
-		return nil, control.ConfigErrorf("--rejects and the output are the same file")
-	}
 	o.rejects, err = store.CreateRejects(cfg.Rejects)
 	return o, err
 }
@@ -57,6 +54,20 @@ func (o *outputs) demand(d *memory.Demands, cfg *Config, graph *Graph) {
 	}
 	if o.rejects != nil {
 		d.Reserved += o.rejects.Memory()
+	}
+}
+
+// checking shows the header of each input to the rejects, whose old file may prove to be data.
+func (o *outputs) checking(frame input.FrameFunc) input.FrameFunc {
+	if frame == nil || o.rejects == nil {
+		return frame
+	}
+	return func(file input.File, head []byte) (input.Framing, error) {
+		framing, err := frame(file, head)
+		if err == nil && framing != nil {
+			err = o.rejects.CheckHeader(file.Name, head[:min(framing.Skip(), len(head))])
+		}
+		return framing, err
 	}
 }
 

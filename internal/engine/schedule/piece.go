@@ -44,7 +44,7 @@ func (e *Executor) CommitRejects() error {
 func (e *Executor) Unrecorded(work func() error) error {
 	bad := e.bad
 	defer func() { e.bad, e.stages = bad, map[*Step]int{} }()
-	e.bad = input.NewBadRecords(e.meter, nil)
+	e.bad = input.NewBadRecords(e.meter, nil, nil)
 	return e.meter.Unrecorded(work)
 }
 
@@ -55,7 +55,7 @@ func (e *Executor) FrameFiles(source *Source, count int, visit func(file input.F
 		return err
 	}
 	defer pages.Close()
-	queue := e.reader.NewQueue(e.sources.main, input.Job{Frame: source.Frame}, &e.budget.plan, e.bad, pages)
+	queue := e.reader.NewQueue(e.sources.main, input.Job{Frame: e.outputs.checking(source.Frame)}, &e.budget.plan, e.bad, pages)
 	defer queue.Close()
 	return queue.FrameFiles(count, visit)
 }

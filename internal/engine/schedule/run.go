@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/files"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
@@ -36,6 +37,7 @@ type Config struct {
 	Input   input.Options
 	Output  output.Options
 	Rejects string
+	MaxBad  *input.BadLimit
 	Sync    bool
 
 	Reducers    int
@@ -54,6 +56,7 @@ type Config struct {
 
 // Run calls work, which is [Executor.Execute] unless a cluster does the job.
 func Run(ctx context.Context, cfg Config, graph *Graph, work func(*Executor) error) (metrics.Stats, error) {
+	ctx, cfg.Input.Outputs = files.TakeSet(ctx)
 	ctl, meter := control.New(ctx, cfg.Warn), metrics.NewMeter()
 	meter.Enter(0, graph.Steps[0].Name, 0, metrics.PhaseSetup, 0)
 	e := newExecutor(cfg, graph, ctl, meter)

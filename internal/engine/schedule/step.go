@@ -44,9 +44,9 @@ func (e *Executor) runMap(s *stepRun, admitted admission, pages *ordered.Pages) 
 	s.files = e.sources.of(s.Source)
 	bad := e.bad
 	if s.Source.Again || e.round > 1 {
-		bad = input.NewBadRecords(metrics.NewMeter(), nil)
+		bad = input.NewBadRecords(metrics.NewMeter(), nil, nil)
 	}
-	job := input.Job{Frame: s.Source.Frame, SplitSize: s.Source.SplitSize, InOrder: len(s.Sinks) > 0 && !s.hasPartPerTask()}
+	job := input.Job{Frame: e.outputs.checking(s.Source.Frame), SplitSize: s.Source.SplitSize, InOrder: len(s.Sinks) > 0 && !s.hasPartPerTask()}
 	queue := e.reader.NewQueue(s.files, job, &e.budget.plan, bad, pages)
 	defer queue.Close()
 	s.feed = &mapFeed{queue: queue, spans: s.Source.Spans}

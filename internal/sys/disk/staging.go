@@ -97,15 +97,34 @@ func (s *Staging) Finish(f *File, sync bool) error {
 	return f.Close()
 }
 
-// Publish moves the output into place. It takes the permissions and, if it
-// may, the owner of what it replaces, which is nil when there is nothing.
-func (s *Staging) Publish(replaced fs.FileInfo, sync bool) error {
-	if replaced != nil {
-		copyOwner(s.fresh(), replaced)
-		if err := os.Chmod(s.fresh(), replaced.Mode()&(fs.ModePerm|fs.ModeSetgid|fs.ModeSticky)); err != nil {
-			return Cause(err)
+// CheckReplace refuses a target that a rename is known not to replace.
+func (s *Staging) CheckReplace(old fs.FileInfo) error {
+	if err := checkRenamable(s.target, old); err != nil || !old.IsDir() || !isOnOverlay(s.target) {
+		return err
+	}
+	// Only trying tells whether a directory of an overlay can be moved.
+	if err := os.Rename(s.target, s.old()); err != nil {
+		return fmt.Errorf("it is in a lower layer of an overlay, and cannot be replaced in one step (%w); remove it first", Cause(err))
+	}
+	return Cause(os.Rename(s.old(), s.target))
+}
+
+// Inherit gives the output the owner and permissions of what it will replace, as
+// far as it may, and never gives anyone more access.
+func (s *Staging) Inherit(replaced fs.FileInfo) error {
+	if fresh, err := os.Stat(s.fresh()); err == nil && fresh.IsDir() && replaced.IsDir() {
+		if err := copyAccessWithin(s.fresh(), s.target); err != nil {
+			return err
 		}
 	}
+	return copyAccess(s.fresh(), s.target, replaced)
+}
+
+// Target is the place of the output.
+func (s *Staging) Target() string { return s.target }
+
+// Publish moves the output into place, over what it replaces, which is nil when there is nothing.
+func (s *Staging) Publish(replaced fs.FileInfo, sync bool) error {
 	if sync {
 		syncEntries(s.fresh())
 	}
@@ -191,17 +210,6 @@ func Resolve(path string) (target string, inherited bool, err error) {
 		}
 	}
 	return "", false, errors.New("too many levels of symbolic links")
-}
-
-// SameFile reports whether two paths lead to one regular file, which need not exist yet.
-func SameFile(a, b string) bool {
-	if info, err := os.Stat(a); err == nil {
-		other, _ := os.Stat(b)
-		return info.Mode().IsRegular() && os.SameFile(info, other)
-	}
-	target, _, err := Resolve(a)
-	other, _, _ := Resolve(b)
-	return err == nil && target == other
 }
 
 // Append opens a device, pipe or inherited descriptor for writing.

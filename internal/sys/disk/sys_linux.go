@@ -2,7 +2,6 @@ package disk
 
 import (
 	"os"
-	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -35,10 +34,14 @@ func exchange(a, b string) bool {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE) == nil
 }
 
-// isOn reports whether f is on one of the kinds of file system.
-func isOn(f *os.File, kinds ...uint32) bool {
+func isMountPoint(path string) bool {
+	var status unix.Statx_t
+	return unix.Statx(unix.AT_FDCWD, path, 0, 0, &status) == nil && status.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
+}
+
+func isOnOverlay(path string) bool {
 	var system unix.Statfs_t
-	return withDescriptor(f, func(fd int) bool { return unix.Fstatfs(fd, &system) == nil }) && slices.Contains(kinds, uint32(system.Type))
+	return unix.Statfs(path, &system) == nil && uint32(system.Type) == unix.OVERLAYFS_SUPER_MAGIC
 }
 
 // withDescriptor keeps f from being closed while use runs.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path/filepath"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -37,7 +38,7 @@ func lockDir(dir string) (*os.File, error) {
 		f.Close()
 		return nil, errBusy
 	}
-	if owner, ok := held.Sys().(*syscall.Stat_t); ok && int(owner.Uid) != os.Geteuid() && parentIsShared(dir) {
+	if ownerOf(held) != os.Geteuid() && parentIsShared(dir) {
 		f.Close()
 		return nil, errors.New("another user holds its staging directory " + dir)
 	}
@@ -56,10 +57,36 @@ func removeLocked(dir string, lock *os.File) {
 	lock.Close()
 }
 
-func copyOwner(path string, from fs.FileInfo) {
-	if owner, ok := from.Sys().(*syscall.Stat_t); ok && os.Chown(path, int(owner.Uid), int(owner.Gid)) != nil {
-		_ = os.Chown(path, -1, int(owner.Gid)) // only root gives files away
+// copyOwner reports whether path now has the group of from.
+func copyOwner(path string, from fs.FileInfo) bool {
+	owner, ok := from.Sys().(*syscall.Stat_t)
+	// Only root gives files away.
+	return ok && (os.Chown(path, int(owner.Uid), int(owner.Gid)) == nil || os.Chown(path, -1, int(owner.Gid)) == nil)
+}
+
+func ownerOf(info fs.FileInfo) int {
+	if owner, ok := info.Sys().(*syscall.Stat_t); ok {
+		return int(owner.Uid)
 	}
+	return -1
+}
+
+func checkRenamable(path string, info fs.FileInfo) error {
+	parent, err := os.Stat(filepath.Dir(path))
+	user := os.Geteuid()
+	switch {
+	case err != nil:
+		return Cause(err)
+	case isMountPoint(path) && info.IsDir():
+		return errors.New("it is a mount point, which cannot be replaced; name a directory inside it")
+	case isMountPoint(path):
+		return errors.New("it is a mount point, which cannot be replaced; mount its directory instead, or redirect standard output to it")
+	case parent.Mode()&fs.ModeSticky != 0 && user != 0 && user != ownerOf(info) && user != ownerOf(parent):
+		return errors.New("it is another user's, in a directory where only the owner may replace it")
+	case info.IsDir():
+		return unix.Access(path, unix.W_OK|unix.X_OK)
+	}
+	return nil
 }
 
 // IsFull reports whether err means that a disk, quota or file size limit is used up.

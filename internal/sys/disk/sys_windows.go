@@ -33,9 +33,11 @@ func removeLocked(dir string, lock *os.File) {
 	os.RemoveAll(dir)
 }
 
-func punch(*os.File, int64, int64)  {}
-func exchange(string, string) bool  { return false }
-func copyOwner(string, fs.FileInfo) {}
+func punch(*os.File, int64, int64)             {}
+func exchange(string, string) bool             { return false }
+func copyOwner(string, fs.FileInfo) bool       { return true }
+func isOnOverlay(string) bool                  { return false }
+func checkRenamable(string, fs.FileInfo) error { return nil }
 
 // IsFull reports whether err means that a disk is used up.
 func IsFull(err error) bool {

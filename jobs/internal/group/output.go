@@ -43,12 +43,9 @@ func (w *rowWriter) writeKey(group []byte) error {
 }
 
 func (w *rowWriter) writeResult(text []byte, isNumber bool) {
-	switch {
-	case !isNumber:
-		w.out.Text(text)
-	case len(text) <= shortResult:
+	if isNumber {
 		w.out.Number(text)
-	default: // Number would buffer it whole, with the rest of the row
-		w.out.Number(text[:1]).Raw(text[1:])
+	} else {
+		w.out.Text(text)
 	}
 }

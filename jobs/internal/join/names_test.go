@@ -13,8 +13,7 @@ func TestNoNameIsWrittenTwice(t *testing.T) {
 	for _, c := range []struct{ left, right, args, want string }{
 		{"k,a,a_right\n", "k,a,a_right\n", "--on=k", "k,a,a_right,a_right_right,a_right_right_2"},
 		{"id,k,k_right\n", "id,k_right,k\n", "--on=id", "id,k,k_right,k_right_right,k_right_right_2"},
-		{"k,a,a\n", "k,a,a,b,b\n", "--on=k", "k,a,a_2,a_right,a_right_2,b,b_2"},
-		{"k,,c\n", "k,c2\n", "--on=k", "k,c2,c,c2_2"},
+		{"k,a,a\n", "k,a,a,b,b\n", "--on=k", "k,a,a,a_right,a_right_2,b,b"},
 		{"k,a\n", "k,a\n", "--on=k --select=right.a,left.a,right.a", "a_right,a,a_right_2"},
 		{"k,a,a\n", "k,a\n", "--on=k --type=semi", "k,a,a"}, // rows and header are as they were written
 	} {

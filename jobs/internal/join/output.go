@@ -1,6 +1,7 @@
 package join
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/mrbatch/mrbatch/jobs/internal/rowcopy"
@@ -73,12 +74,22 @@ func (o *output) names(sides [2]rowcopy.Columns) []string {
 	if o.copies {
 		return names
 	}
+	// Only the names that the join makes are kept apart. An input's own repeats stay as they are.
+	made, renamed := slices.Collect(maps.Keys(has)), []int{}
 	for i, c := range o.columns {
-		for taken := c.side == right && has[names[i]][left]; taken; taken = has[names[i]] != [2]bool{} {
-			names[i] += "_right"
+		if c.side != right || !has[names[i]][left] {
+			continue
 		}
+		name := names[i] + "_right"
+		for has[name] != [2]bool{} {
+			name += "_right"
+		}
+		made, renamed = append(made, name), append(renamed, i)
 	}
-	return rowcopy.Distinct(rowcopy.NameBlanks(names))
+	for i, name := range rowcopy.Distinct(made)[len(has):] {
+		names[renamed[i]] = name
+	}
+	return names
 }
 
 // A half is one side of a joined row. The zero half is a missing side.

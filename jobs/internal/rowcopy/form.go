@@ -78,7 +78,7 @@ type Form struct {
 // NewForm takes over names, and fills the blank ones in with their positions.
 // JSON's names are made to differ, too.
 func NewForm(style Style, lines Lines, names []string) *Form {
-	f := &Form{style: style, names: NameBlanks(names), lines: lines}
+	f := &Form{style: style, names: nameBlanks(names), lines: lines}
 	if style.syntax != objects {
 		return f
 	}
@@ -97,8 +97,8 @@ func NewForm(style Style, lines Lines, names []string) *Form {
 	return f
 }
 
-// NameBlanks calls the columns that have no name c1, c2... by their positions, in place.
-func NameBlanks(names []string) []string {
+// nameBlanks calls the columns that have no name c1, c2... by their positions, in place.
+func nameBlanks(names []string) []string {
 	for i, name := range names {
 		if strings.TrimSpace(name) == "" {
 			names[i] = "c" + strconv.Itoa(i+1)

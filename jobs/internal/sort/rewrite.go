@@ -29,7 +29,7 @@ func knownFlags() *pflag.FlagSet {
 	Command().Define(flags)
 	flags.BoolP("quiet", "q", false, "")
 	flags.BoolP("verbose", "v", false, "")
-	for _, name := range []string{"dry-run", "help", "overwrite", "strict", "sync", "version"} {
+	for _, name := range []string{"dry-run", "help", "output-header", "overwrite", "strict", "sync", "version"} {
 		flags.Bool(name, false, "")
 	}
 	return flags

@@ -297,6 +297,11 @@ func (s *session) get(source dfs.Path, items tree, target string, force bool) er
 			return onTarget(err)
 		}
 	}
+	if existing != nil {
+		if err := staging.Inherit(existing); err != nil {
+			return onTarget(err)
+		}
+	}
 	return onTarget(staging.Publish(existing, existing != nil))
 }
 

@@ -38,13 +38,16 @@ func (p page) printf(format markup, args ...any) {
 	fmt.Fprintf(p, string(format)+"\n", args...)
 }
 
+// HTMLOpening starts what WriteHTML writes.
+const HTMLOpening = `<!doctype html><html lang="en"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+`
+
 // WriteHTML writes the run as one page, with no script and no outside request.
 func (r *Run) WriteHTML(w io.Writer) error {
 	p := page{bufio.NewWriter(w)}
-	p.printf(`<!doctype html><html lang="en"><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>%s: %s</title>`, r.Name, r.outcome())
+	p.printf(HTMLOpening+`<title>%s: %s</title>`, r.Name, r.outcome())
 	fmt.Fprintf(p, "<style>\n%s</style>\n", style)
 
 	p.printf(`<h1>%s <span>%s</span></h1>`, r.Name, r.outcome())

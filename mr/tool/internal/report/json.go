@@ -6,6 +6,9 @@ import (
 	"maps"
 )
 
+// JSONOpening starts what WriteJSON writes.
+const JSONOpening = "{\n  \"input_bytes\": "
+
 // WriteJSON writes the run's figures as one object.
 func (r *Run) WriteJSON(w io.Writer) error {
 	figures := struct {

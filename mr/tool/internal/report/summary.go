@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr/tool/internal/human"
 )
 
@@ -29,7 +30,7 @@ func (r *Run) BadRecordWarning() string {
 	switch {
 	case r.Config.Rejects == "":
 		return warning + " (see --rejects and --strict)"
-	case r.Err == nil:
+	case r.Err == nil || host.IsBrokenPipe(r.Err):
 		return warning + " (saved in " + r.Config.Rejects + ")"
 	}
 	return warning

@@ -19,7 +19,7 @@ func (csvReader) newScanner(r *Row) scanner {
 		width = maxWidth
 	}
 	r.csv = delimited.NewScanner(s.dialect, width)
-	c := &csvScanner{row: r, csv: r.csv, header: bytes.TrimRight(s.Header, "\r\n")}
+	c := &csvScanner{row: r, csv: r.csv, positions: s.Positions, header: bytes.TrimRight(s.Header, "\r\n")}
 	c.seeksQuotes = s.Format == TSV && !s.table.syntax.hasQuote
 	c.seeksComments = s.table.findsComments()
 	for first := range byte(' ' + 1) {
@@ -30,10 +30,11 @@ func (csvReader) newScanner(r *Row) scanner {
 }
 
 type csvScanner struct {
-	row   *Row
-	csv   *delimited.Scanner
-	chunk []byte
-	odd   [256]bool // the first bytes of rows that need a second look
+	row       *Row
+	csv       *delimited.Scanner
+	positions []int
+	chunk     []byte
+	odd       [256]bool // the first bytes of rows that need a second look
 
 	// What is left to warn of, and the last reason, which saves making it again.
 	header         []byte
@@ -55,21 +56,35 @@ func (c *csvScanner) reset(chunk []byte) {
 }
 
 func (c *csvScanner) next() bool {
+	if r := c.row; r.failed || !c.csv.NextPlain(r.texts, c.positions) {
+		return c.nextOdd(false)
+	}
+	r, raw := c.row, c.csv.Record
+	r.raw = raw
+	if !c.opensPlainly(raw) {
+		return c.nextOdd(true)
+	}
+	r.records++
+	return true
+}
+
+// nextOdd is next for any row. If picked, NextPlain has read the first one.
+func (c *csvScanner) nextOdd(picked bool) bool {
 	r := c.row
 	for !r.failed {
-		picked := c.csv.NextPlain(r.texts, r.source.Positions)
 		if !picked && !c.csv.Next() {
 			c.noteTotal(c.chunk)
 			return false
 		}
 		r.raw = c.csv.Record
-		if c.plain() || c.check() {
+		if c.csv.Fault == delimited.Sound && c.csv.Fields > r.lastPosition && c.opensPlainly(r.raw) || c.check() {
 			r.records++
 			if !picked {
-				c.csv.Pick(r.texts, r.source.Positions)
+				c.csv.Pick(r.texts, c.positions)
 			}
 			return true
 		}
+		picked = false
 	}
 	return false
 }
@@ -86,12 +101,9 @@ func (c *csvScanner) fields(fields [][]byte) ([][]byte, bool) {
 	return fields, true
 }
 
-// plain settles most rows at a glance.
-func (c *csvScanner) plain() bool {
-	r := c.row
-	raw := r.raw
-	return c.csv.Fault == delimited.Sound && c.csv.Fields > r.lastPosition && len(raw) > 0 &&
-		!c.odd[raw[0]] && (len(raw) != len(c.header) || raw[0] != c.header[0])
+// opensPlainly settles most rows at a glance.
+func (c *csvScanner) opensPlainly(raw []byte) bool {
+	return len(raw) > 0 && !c.odd[raw[0]] && (len(raw) != len(c.header) || raw[0] != c.header[0])
 }
 
 // check reports whether any other row is good, and rejects it if it is bad.

@@ -23,26 +23,27 @@ type jsonScanner struct {
 func (s *jsonScanner) reset(chunk []byte) { s.json.Reset(chunk) }
 
 func (s *jsonScanner) next() bool {
-	r := s.row
-	for !r.failed && s.json.Next() {
-		r.raw = s.json.Record
+	for !s.row.failed && s.json.Next() {
+		r, json := s.row, s.json
+		r.raw = json.Record
 		r.records++
-		if s.json.Fault == jsonl.Sound {
+		if json.Fault == jsonl.Sound {
 			return true
 		}
-		r.Reject(jsonFault(s.json.Fault))
+		s.reject()
 	}
 	return false
 }
 
-func jsonFault(fault jsonl.Fault) string {
-	switch fault {
+func (s *jsonScanner) reject() {
+	switch s.json.Fault {
 	case jsonl.NotObject:
-		return "not a JSON object"
+		s.row.Reject("not a JSON object")
 	case jsonl.TooDeep:
-		return fmt.Sprintf("JSON nested more than %d deep", jsonl.MaxDepth)
+		s.row.Reject(fmt.Sprintf("JSON nested more than %d deep", jsonl.MaxDepth))
+	default:
+		s.row.Reject("not valid JSON")
 	}
-	return "not valid JSON"
 }
 
 func (s *jsonScanner) fields(fields [][]byte) ([][]byte, bool) {

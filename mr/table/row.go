@@ -12,9 +12,10 @@ import (
 // A Row is one record. Its methods number the table's Columns from 0. What they
 // return is borrowed until the next row.
 type Row struct {
-	in      *mr.Input // nil for a row of the sample
-	source  *source
-	scanner scanner
+	in       *mr.Input // nil for a row of the sample
+	source   *source
+	scanner  scanner
+	screened screenedScanner
 
 	// The scanner sets these for each record.
 	raw     []byte

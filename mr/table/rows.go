@@ -17,37 +17,62 @@ const roomPerColumn = 32
 // condition. It yields the same Row each time, with new contents.
 func Rows(in *mr.Input) iter.Seq[*Row] {
 	return func(yield func(*Row) bool) {
-		in.CountRecords(0)
-		s, framed := in.Framing().(*source)
-		if !framed {
-			for chunk := range in.Chunks() {
-				_ = in.Fail(chunk, errors.New("table.Rows needs a job whose Frame is a Table's")) // the engine keeps the error
-				break
-			}
-			return
-		}
-		r := s.newRow(in)
-		for _, note := range s.notes {
-			r.warn(note)
-		}
+		r := startRows(in)
 		for chunk := range in.Chunks() {
-			more := true
-			if in.AwaitRoom(s.Width*roomPerColumn) != nil {
+			rows := r.begin(chunk)
+			if rows == nil {
 				return
 			}
-			r.checksUTF8 = s.Format != Log && !seemsUTF8(chunk)
-			r.scanner.reset(chunk)
-			screens := r.filters || r.checksUTF8
-			for more && r.next() {
-				more = screens && !r.screen() || yield(r)
+			// The job's loop is inlined here, so all else is kept out of it.
+			for rows.next() {
+				if !yield(r) {
+					r.count()
+					return
+				}
+				r.scratch = r.scratch[:0]
 			}
-			in.CountRecords(r.records)
-			r.records = 0
-			if !more || r.failed {
+			r.count()
+			if r.failed {
 				return
 			}
 		}
 	}
+}
+
+// startRows returns a Row without a source if no Table framed the task's file.
+func startRows(in *mr.Input) *Row {
+	in.CountRecords(0)
+	s, framed := in.Framing().(*source)
+	if !framed {
+		return &Row{in: in}
+	}
+	r := s.newRow(in)
+	for _, note := range s.notes {
+		r.warn(note)
+	}
+	return r
+}
+
+// begin returns the scanner of a chunk's rows, or nil if the run has failed.
+func (r *Row) begin(chunk []byte) scanner {
+	if r.source == nil {
+		_ = r.in.Fail(chunk, errors.New("table.Rows needs a job whose Frame is a Table's")) // the engine keeps the error
+		return nil
+	}
+	if r.in.AwaitRoom(r.source.Width*roomPerColumn) != nil {
+		return nil
+	}
+	r.checksUTF8 = r.source.Format != Log && !seemsUTF8(chunk)
+	r.scanner.reset(chunk)
+	if r.filters || r.checksUTF8 {
+		return &r.screened
+	}
+	return r.scanner
+}
+
+func (r *Row) count() {
+	r.in.CountRecords(r.records)
+	r.records = 0
 }
 
 // sampleRows returns the good rows in the head of a file whose layout is known,
@@ -61,10 +86,11 @@ func (s *source) sampleRows(head sample) iter.Seq[*Row] {
 		}
 		r := s.newRow(nil)
 		r.scanner.reset(text)
-		for r.next() {
+		for r.scanner.next() {
 			if !yield(r) {
 				return
 			}
+			r.scratch = r.scratch[:0]
 		}
 	}
 }
@@ -77,21 +103,27 @@ func (s *source) newRow(in *mr.Input) *Row {
 	r.written = func(record []byte) []byte { return record }
 	r.startValues()
 	r.scanner = s.reader.newScanner(r)
+	r.screened = screenedScanner{r.scanner, r}
 	return r
 }
 
-func (r *Row) next() bool {
-	r.scratch = r.scratch[:0]
-	return r.scanner.next()
+// A screenedScanner leaves out the rows that fail a condition, and looks at the
+// encoding of the others.
+type screenedScanner struct {
+	scanner
+	row *Row
 }
 
-// screen reports whether the row passes the conditions, and looks at its encoding if so.
-func (r *Row) screen() bool {
-	if r.filters && !r.passes() {
-		return false
+func (s *screenedScanner) next() bool {
+	r := s.row
+	for s.scanner.next() {
+		if !r.filters || r.passes() {
+			if r.checksUTF8 {
+				r.checkUTF8()
+			}
+			return true
+		}
+		r.scratch = r.scratch[:0]
 	}
-	if r.checksUTF8 {
-		r.checkUTF8()
-	}
-	return true
+	return false
 }

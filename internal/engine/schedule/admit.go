@@ -68,6 +68,8 @@ func (ds *datasets) likelyNeed(d *Dataset, share int64) int64 {
 		return buffer*16/15 + least
 	case d.Limit > 0 && d.Limit <= fewRecords:
 		return least
+	case d.Overflow:
+		return max(min(n*plainSorter, share/8), least)
 	case d.NewCombine != nil:
 		return max(min(n*combiningSorter, share/2), least)
 	}

@@ -78,6 +78,8 @@ type Dataset struct {
 	Parts       int
 	Partitioner sortmerge.Partitioner
 	GroupLen    func(key []byte) int
+	// Overflow says that it only takes what a table in the same step has no room for.
+	Overflow bool
 	// NewCombine, if set, returns the combiner of encoded values for so many workers.
 	NewCombine func(workers int) func(worker int, dst, a, b []byte) ([]byte, error)
 	// NewEmitter may be nil, if tasks use [Task.Writer].

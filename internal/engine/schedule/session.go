@@ -26,6 +26,14 @@ func (s *Session) Run(step *Step, keep bool) error {
 // Free discards the records of a dataset, if it has any.
 func (s *Session) Free(d *Dataset) { s.exec.datasets.free(d) }
 
+// Held is the memory that a dataset has now.
+func (s *Session) Held(d *Dataset) int64 {
+	if r := s.exec.datasets.records[d]; r != nil {
+		return r.memory.Used()
+	}
+	return 0
+}
+
 // MakeRoom spills datasets until so much of the pool is free, or none is left in memory.
 func (s *Session) MakeRoom(bytes int64) error { return s.exec.datasets.makeRoom(bytes, nil) }
 

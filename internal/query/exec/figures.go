@@ -8,6 +8,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 )
 
@@ -102,4 +103,19 @@ func (q *Query) publishFigures(first int) {
 		add(*root)
 	}
 	q.Session.Meter().Update(func(s *metrics.Stats) { s.Stages = append(s.Stages[:first], stages...) })
+}
+
+// absorb adds the work of a node that the plan does not show.
+func (f *figures) absorb(part *figures) {
+	f.peak = max(f.peak, part.peak)
+	f.spills.Add(part.spills.Load())
+	f.spilledBytes.Add(part.spilledBytes.Load())
+	for i, w := range part.workers {
+		f.workers[i].time += w.time
+	}
+}
+
+// noteHeld counts a dataset's memory for the current node, between steps.
+func (q *Query) noteHeld(d *schedule.Dataset) {
+	q.current.peak = max(q.current.peak, q.current.held+q.Session.Held(d))
 }

@@ -1,9 +1,121 @@
 package exec
 
 import (
-	"errors"
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
 
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
+	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
 
-func (q *Query) sort(*plan.Sort, *Consumer) error { return errors.New("ORDER BY is not supported yet") }
+// sort is stable, so that ties too come in an order that does not depend on memory or workers.
+func (q *Query) sort(n *plan.Sort, c *Consumer) error {
+	var list exprList
+	var layout keyedLayout
+	var output []int
+	columns := n.Input.Columns()
+	layout.keys, layout.orders = list.addOrder(n.Keys)
+	for _, column := range columns {
+		output = append(output, list.add(column.Ref())...)
+	}
+	layout.want(list, output, vector.KeyIsExact)
+
+	sorted := &schedule.Dataset{Ranked: true, Limit: n.Limit}
+	defer q.Session.Free(sorted)
+	in := &Consumer{Ordered: true, Into: []*schedule.Dataset{sorted}, Open: func(w *Worker, _ Push) (Operator, error) {
+		p, err := q.NewProjection(list, columns)
+		s := &sortWriter{worker: w, into: sorted, layout: &layout, projection: p, top: newTopKeys(n.Limit)}
+		return Operator{Push: s.push}, err
+	}}
+	if err := q.Produce(n.Input, in); err != nil || !in.fed {
+		return err
+	}
+	q.noteHeld(sorted)
+	readers := make([]*keyedReader, q.Workers())
+	return q.Run(&schedule.Step{From: in.Into}, c, func(w *Worker, push Push) error {
+		if readers[w.Index] == nil {
+			readers[w.Index] = layout.newReader(list)
+		}
+		r, slice := readers[w.Index], w.Task.Slice()
+		out := &vector.Batch{Cols: pickColumns(nil, r.cols, output)}
+		for more := true; more; {
+			r.reset()
+			for more = slice.Next(); more; more = slice.Next() {
+				r.add(slice.Key(), slice.Value())
+				if r.full() {
+					break
+				}
+			}
+			out.Resize(r.rows)
+			if err := cmp.Or(slice.Err(), push(out)); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// sortWriter turns one worker's rows into records.
+type sortWriter struct {
+	worker     *Worker
+	into       *schedule.Dataset
+	layout     *keyedLayout
+	projection *Projection
+	top        *topKeys
+	keys, rest []*vector.Vector
+	key, value []byte
+}
+
+func (s *sortWriter) push(b *vector.Batch) error {
+	b, err := s.projection.Eval(b)
+	if err != nil {
+		return err
+	}
+	s.keys, s.rest = pickColumns(s.keys, b.Cols, s.layout.keys), pickColumns(s.rest, b.Cols, s.layout.rest)
+	out, key, value := s.worker.Writer(s.into), s.key, s.value
+	for _, i := range b.Rows() {
+		key = vector.AppendKey(key[:0], s.keys, s.layout.orders, int(i))
+		if s.top == nil || s.top.admits(key) {
+			value = vector.AppendRow(value[:0], s.rest, int(i))
+			out.Add(key, value)
+		}
+	}
+	s.key, s.value = shortened(key), shortened(value)
+	return nil
+}
+
+// topKeys spares a sort with a small limit most of its rows. It is a heap of the
+// first eight bytes of the least keys so far, with the greatest on top.
+type topKeys struct{ heap []uint64 }
+
+func newTopKeys(limit int64) *topKeys {
+	if limit <= 0 || limit > 16<<10 {
+		return nil
+	}
+	return &topKeys{slices.Repeat([]uint64{math.MaxUint64}, int(limit))}
+}
+
+// admits reports whether a key may be among the least.
+func (t *topKeys) admits(key []byte) bool {
+	var start [8]byte
+	copy(start[:], key)
+	prefix, heap := binary.BigEndian.Uint64(start[:]), t.heap
+	if prefix >= heap[0] {
+		return prefix == heap[0]
+	}
+	at := 0
+	for child := 1; child < len(heap); at, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1] > heap[child] {
+			child++
+		}
+		if heap[child] <= prefix {
+			break
+		}
+		heap[at] = heap[child]
+	}
+	heap[at] = prefix
+	return true
+}

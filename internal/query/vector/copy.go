@@ -105,7 +105,7 @@ func (v *Vector) NotNull(rows, buf []int32) []int32 {
 		}
 	}
 	if buf == nil {
-		return rows[:0]
+		return rows[:0:0] // which the caller may pass as buf next time
 	}
 	return buf
 }

@@ -195,7 +195,7 @@ func TestQueriesThatFail(t *testing.T) {
 
 func TestLargeQueriesSpill(t *testing.T) {
 	for query, want := range map[string]string{
-		"SELECT count(*), sum(n), max(s) FROM (SELECT i % 200000, count(*) n, min('a long text, number ' || i) s FROM range(400000) r(i) GROUP BY 1)": "200000|400000|a long text, number 399999",
+		"SELECT count(*), sum(n), max(s) FROM (SELECT i % 200000, count(*) n, min('a long text, number ' || i) s FROM range(400000) r(i) GROUP BY 1)": "200000|400000|a long text, number 299999",
 		"SELECT median(i), count(DISTINCT i // 2), mode(i // 7) FROM range(400000) r(i)":                                                              "199999.5|200000|0",
 		"WITH w AS MATERIALIZED (SELECT i, repeat('x', 100) s FROM range(200000) r(i)) SELECT last(i), count(s) FROM (FROM w UNION ALL FROM w)":       "199999|400000",
 		"SELECT i, length(s) FROM (SELECT i, repeat('x', 100) s FROM range(200000) r(i) ORDER BY i % 2, i DESC OFFSET 199999)":                        "1|100",

@@ -13,10 +13,11 @@ import (
 // A comparison is a workload, and the same task for each peer that is made for it.
 type comparison struct {
 	workload
-	faster float64 // the target, against the fastest peer
-	check  contest.Check
-	tasks  map[*peer]string
-	floors []contest.Side // besides copying the input
+	goal      contest.Goal // against the fastest peer
+	unlimited bool         // the peers that can do without a memory limit get none
+	check     contest.Check
+	tasks     map[*peer]string
+	floors    []contest.Side // besides copying the input
 }
 
 func comparisons(realLogs bool) []comparison {
@@ -28,14 +29,14 @@ func comparisons(realLogs bool) []comparison {
 		sortComparison(sortRecords),
 		sortComparison(sortLogs),
 		sortComparison(sortCSV),
-		{workload: wordcount, faster: 2.5, check: contest.SameLines, tasks: map[*peer]string{
+		{workload: wordcount, goal: contest.Goal{Faster: 2.5}, check: contest.SameLines, tasks: map[*peer]string{
 			duckdb: copyTo(`SELECT word, count(*)
 				FROM (SELECT unnest(string_split(line, ' ')) AS word FROM `+linesOf(novels)+`)
 				WHERE word <> '' GROUP BY word`, asTSV),
 			mawk: `'{ for (i = 1; i <= NF; i++) n[$i]++ } END { for (word in n) print word "\t" n[word] }' novels.txt`,
 		}},
 		// Both peers read the date of each hour, and not of each line.
-		{workload: logstats, faster: 2, check: contest.SameLines, tasks: map[*peer]string{
+		{workload: logstats, goal: contest.Goal{Faster: 2}, check: contest.SameLines, tasks: map[*peer]string{
 			duckdb: copyTo(`SELECT strftime(strptime(hour || zone, '[%d/%b/%Y:%H%z]'), '%Y-%m-%dT%H:00:00Z'), sum(good), sum(bad), sum(undefined)
 				FROM (SELECT hour, zone, count_if(status < 400) AS good, count_if(status >= 400) AS bad, count_if(status IS NULL) AS undefined
 					FROM (`+requests+`) GROUP BY ALL)
@@ -49,17 +50,17 @@ func comparisons(realLogs bool) []comparison {
 					total[utc] += all[hour]; failed[utc] += bad[hour] }
 				for (utc in total) print strftime("%Y-%m-%dT%H:00:00Z", utc + 0) "\t" total[utc] - failed[utc] "\t" failed[utc] "\t0" }' access.log`,
 		}},
-		{workload: group, faster: 1.5, check: contest.SameAverages, tasks: map[*peer]string{
+		{workload: group, goal: contest.Goal{Faster: 1.5}, check: contest.SameAverages, tasks: map[*peer]string{
 			duckdb: copyTo(`SELECT movie, avg(rate)
 				FROM read_json('ratings.jsonl', format = 'newline_delimited', columns = {movie: 'INTEGER', rate: 'INTEGER'}) GROUP BY movie`, asTSV),
 		}},
-		{workload: behavior, faster: 2, check: contest.SameLines, tasks: map[*peer]string{
+		{workload: behavior, goal: contest.Goal{Faster: 2}, check: contest.SameLines, tasks: map[*peer]string{
 			duckdb: copyTo(`SELECT "user", count(*) FILTER (action = 'click'), count(*) FILTER (action = 'purchase'), max(time)
 				FROM `+eventsTable+` GROUP BY "user"`, asTSV),
 			mawk: `-F, 'NR > 1 { if ($4 > last[$1]) last[$1] = $4 + 0; if ($3 == "click") clicks[$1]++; else if ($3 == "purchase") purchases[$1]++ }
 				END { for (user in last) print user "\t" clicks[user] + 0 "\t" purchases[user] + 0 "\t" last[user] }' events.csv`,
 		}},
-		{workload: join, faster: 2, check: contest.SameLines, tasks: map[*peer]string{
+		{workload: join, goal: contest.Goal{Faster: 2}, check: contest.SameLines, tasks: map[*peer]string{
 			duckdb: copyTo(`SELECT * FROM `+eventsTable+` AS events LEFT JOIN `+usersTable+` AS users USING ("user")`, "HEADER true"),
 			// Whole lines sort quicker than fields, and here in the same order. The headers join like any two rows.
 			coreutils: `$SORT -o tmp/users users.csv; $SORT events.csv | join -t, -a1 -o auto - tmp/users`,
@@ -68,14 +69,14 @@ func comparisons(realLogs bool) []comparison {
 		}},
 		// Classes, and not scripts, map and reduce, so Hadoop pays for no pipe. It drops a setting that is
 		// empty, but not one that expands to nothing.
-		{workload: sortRecords.onRequest("hadoop-sort"), faster: 7, check: contest.SameBytes, tasks: map[*peer]string{
+		{workload: sortRecords.onRequest("hadoop-sort"), goal: contest.Goal{Faster: 7}, check: contest.SameBytes, tasks: map[*peer]string{
 			hadoop: `-D mapreduce.map.output.key.class=org.apache.hadoop.io.Text -D mapreduce.output.textoutputformat.separator=${env.MRBATCH_UNSET:-}
 				-input records.txt -output out
 				-inputformat org.apache.hadoop.mapred.KeyValueTextInputFormat
 				-mapper org.apache.hadoop.mapred.lib.IdentityMapper -reducer org.apache.hadoop.mapred.lib.IdentityReducer`,
 		}},
 		{
-			workload: stream("mawk").onRequest("stream"), faster: 1.5, check: contest.SameLines,
+			workload: stream("mawk").onRequest("stream"), goal: contest.Goal{Faster: 1.5}, check: contest.SameLines,
 			tasks:  map[*peer]string{coreutils: `mawk '` + mapScript + `' novels.txt | $SORT | mawk '` + reduceScript + `'`},
 			floors: []contest.Side{{Name: "scripts alone", Argv: shell(`mawk '` + mapScript + `' novels.txt | mawk '{ word = $1 ""; n += $2 }'`)}},
 		},
@@ -83,7 +84,7 @@ func comparisons(realLogs bool) []comparison {
 }
 
 func sortComparison(w workload) comparison {
-	return comparison{workload: w, faster: 2, check: contest.SameBytes, tasks: map[*peer]string{
+	return comparison{workload: w, goal: contest.Goal{Faster: 2}, check: contest.SameBytes, tasks: map[*peer]string{
 		duckdb:    copyTo("SELECT line FROM "+linesOf(w.inputs[0])+" ORDER BY line NULLS FIRST", asTSV),
 		coreutils: "$SORT " + w.inputs[0].name,
 	}}
@@ -159,13 +160,16 @@ func (c comparison) hold(b *bench, peers []*peer) error {
 		for _, p := range installed {
 			side := p.side(c.tasks[p], memory, b.workers)
 			side.Role, side.MayFail = contest.Baseline, true
+			if c.unlimited && side.Unlimited != nil {
+				side.Argv, side.Unlimited, side.Note = side.Unlimited, nil, "no limit"
+			}
 			sides = append(sides, side)
 		}
 		for _, side := range append(c.floors, copyInputs(c.inputs)) {
 			side.Role = contest.Floor
 			sides = append(sides, side)
 		}
-		err := b.hold(contest.Contest{Name: at(c.name, memory), Sides: sides, Check: c.check, Goal: contest.Goal{Faster: c.faster}}, c.inputs, versions...)
+		err := b.hold(contest.Contest{Name: at(c.name, memory), Sides: sides, Check: c.check, Goal: c.goal}, c.inputs, versions...)
 		if err != nil {
 			return err
 		}

@@ -52,17 +52,23 @@ func (s *source) parse() []ast.Stmt {
 	}
 	s.text = strings.TrimPrefix(s.text, "\uFEFF")
 	masked := []byte(s.text)
-	// The parser reports a lexical error itself, before it takes any memory.
-	if tokens, err := lexer.Tokenize(s.text); err == nil {
-		tokens = slices.DeleteFunc(tokens, func(t token.Token) bool { return t.Kind == token.Comment || t.Kind == token.EndOfInput })
-		s.checkTokens(tokens, masked)
-		s.liftLists(tokens, masked)
-	}
+	s.mask(masked)
 	statements, err := parser.Parse(context.Background(), strings.NewReader(string(masked)))
 	if err != nil {
 		s.syntaxError(err, 0)
 	}
 	return statements
+}
+
+// mask changes a copy of the text into what the parser is to see. Offsets stay the same.
+func (s *source) mask(masked []byte) {
+	tokens, err := lexer.Tokenize(s.text)
+	if err != nil {
+		return // the parser reports this itself, before it takes any memory
+	}
+	tokens = slices.DeleteFunc(tokens, func(t token.Token) bool { return t.Kind == token.Comment || t.Kind == token.EndOfInput })
+	s.checkTokens(tokens, masked)
+	s.liftLists(tokens, masked)
 }
 
 func is(t token.Token, word string) bool { return strings.EqualFold(t.Text, word) }

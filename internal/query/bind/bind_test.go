@@ -130,7 +130,7 @@ var mistakes = [][2]string{
 	{"SELECT quantile_cont(id, 2) FROM orders", "from 0 to 1"},
 	{"SELECT (SELECT 1, 2)", "2 columns where 1 would fit"},
 	{"SELECT 1 UNION SELECT 1, 2", "has 2 columns"},
-	{"VALUES (1), (1, 2)", "has 2 values"},
+	{"VALUES " + strings.Repeat("(1), ", 100) + "(1, 2)", "has 2 values"},
 	{"SELECT * EXCLUDE (idd) FROM orders", "did you mean id?"},
 	{"SELECT a + 1 AS b, b + 1 AS a", "there is no column"},
 	{"SELECT random() r, r", "cannot be reused"},

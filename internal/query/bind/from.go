@@ -94,6 +94,7 @@ func (b *binder) join(ref *ast.JoinRef, outer environment) table {
 	k := b.newBlock(ref, outer)
 	k.enter(left.columns, left.node)
 	right := b.from(ref.Right, k.inner())
+	b.refuseIf(len(k.calls) > 0, ref.Right, "an aggregate of the tables to the left in FROM")
 	join := &plan.Join{Kind: kind, Left: left.node, Right: right.node, Dependent: reads(plan.Free(right.node), left.node)}
 	b.refuseIf(join.Dependent && (kind == plan.Right || kind == plan.Full), ref.Right, "a RIGHT or FULL JOIN to a table that reads the other")
 	k.enter(slices.Concat(left.columns, right.columns), &plan.Join{Left: left.node, Right: right.node})
@@ -107,7 +108,6 @@ func (b *binder) join(ref *ast.JoinRef, outer environment) table {
 	case ref.RefType != ast.JoinRefCross:
 		condition, result.columns = k.using(ref, left.columns, right.columns)
 	}
-	b.refuseIf(len(k.calls) > 0, ref.Right, "an aggregate of the tables to the left in FROM")
 	if kind == plan.Semi || kind == plan.Anti {
 		result.columns = left.columns
 	}

@@ -260,11 +260,11 @@ func (s *source) syntaxError(err error, base int) {
 func keywordHint(text string, offset int) string {
 	keywords := strings.Fields("SELECT FROM WHERE GROUP ORDER HAVING LIMIT OFFSET JOIN UNION DISTINCT QUALIFY BETWEEN PARTITION DESCRIBE EXPLAIN")
 	before, after := strings.Fields(text[:offset]), strings.Fields(text[offset:])
-	for _, word := range slices.Concat(after[:min(1, len(after))], before[max(0, len(before)-1):]) {
+	for _, word := range slices.Concat(before[max(0, len(before)-1):], after[:min(1, len(after))]) {
 		if token.IsKeyword(word) || len(word) < 4 {
 			continue
 		}
-		if near, ok := suggest.Nearest(word, keywords); ok {
+		if near, ok := suggest.Nearest(word, keywords); ok && !strings.EqualFold(word, near+"s") {
 			return "; did you mean " + near + "?"
 		}
 	}

@@ -49,6 +49,8 @@ type binder struct {
 	whyText map[expr.ColumnID]string
 	places  map[*expr.Expr]ast.Node // where each reference to a column was written
 	sizes   map[*expr.Expr]int
+
+	parameters map[*expr.Expr]bool
 }
 
 // A relation is a bound query. Its node's columns are exactly its own, in order.
@@ -73,7 +75,7 @@ func Bind(query string, options Options) (p *plan.Plan, err error) {
 	b := &binder{
 		source: &source{text: query}, Options: options, plan: &plan.Plan{}, tables: map[string]*plan.Table{},
 		owners: map[expr.ColumnID]*block{}, pending: map[expr.ColumnID]*computed{}, whyText: map[expr.ColumnID]string{},
-		places: map[*expr.Expr]ast.Node{}, sizes: map[*expr.Expr]int{},
+		places: map[*expr.Expr]ast.Node{}, sizes: map[*expr.Expr]int{}, parameters: map[*expr.Expr]bool{},
 	}
 	statements := b.parse()
 	if len(statements) == 0 {

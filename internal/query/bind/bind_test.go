@@ -42,7 +42,7 @@ func (c *catalog) Table(ref plan.TableRef) (*plan.Table, error) {
 }
 
 func bind(query string) (*plan.Plan, error) {
-	return Bind(query, Options{Catalog: &catalog{}, Params: map[string]types.Value{"least": types.TextValue("5")}})
+	return Bind(query, Options{Catalog: &catalog{}, Params: map[string]types.Value{"least": types.TextValue("5"), "half": types.TextValue("0.5")}})
 }
 
 // results has queries with the names and types of their columns.
@@ -62,6 +62,7 @@ var results = [][2]string{
 	{"SELECT unnest(home), extra.a.b, extra[0] e, tags[1] t, tags[2:] s FROM users", "city VARCHAR, b JSON, e JSON, t VARCHAR, s VARCHAR[]"},
 	{"SELECT quantile_cont(qty, [0.5, 0.9]) q, percentile_disc(0.5) WITHIN GROUP (ORDER BY qty DESC) p FROM orders", "q DOUBLE[], p BIGINT"},
 	{"SELECT qty + $least q FROM orders LIMIT $LEAST", "q BIGINT"},
+	{"SELECT 3 * $half n, $half || 1 s", "n DECIMAL(12,1), s VARCHAR"},
 	{"SELECT price.upper() p, {'a': id} s, if(id > 1, 1, 2) i FROM orders", "p VARCHAR, s STRUCT(a BIGINT), i INTEGER"},
 	{"VALUES (1, 'a'), (2.5, NULL)", "col0 DECIMAL(11,1), col1 VARCHAR"},
 	{"SELECT 1 a UNION ALL BY NAME SELECT 2 b, 'x' a", "a VARCHAR, b INTEGER"},

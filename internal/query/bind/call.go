@@ -52,7 +52,11 @@ func (k *block) function(e *ast.FunctionExpression) *expr.Expr {
 		k.check(err, e)
 		return bound
 	}
-	return k.call(name, e, k.arguments(args, e)...)
+	bound := k.arguments(args, e)
+	if e.IsOperator && len(bound) == 2 && name != "||" {
+		bound[0], bound[1] = k.numberBeside(bound[0], bound[1]), k.numberBeside(bound[1], bound[0])
+	}
+	return k.call(name, e, bound...)
 }
 
 func aggregateNames() []string {
@@ -89,7 +93,7 @@ func (b *binder) call(name string, at ast.Node, args ...*expr.Expr) *expr.Expr {
 }
 
 func (b *binder) compare(op expr.Op, left, right *expr.Expr, at ast.Node) *expr.Expr {
-	bound, err := expr.Compare(op, left, right)
+	bound, err := expr.Compare(op, b.numberBeside(left, right), b.numberBeside(right, left))
 	b.check(err, at, left, right)
 	return bound
 }

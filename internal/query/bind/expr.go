@@ -157,7 +157,20 @@ func (k *block) parameter(e *ast.ParameterExpression) *expr.Expr {
 		}
 		k.fail(e, "the parameter $%s has no value%s", e.Name, hint)
 	}
-	return expr.Literal(k.Params[names[i]])
+	value := expr.Literal(k.Params[names[i]])
+	k.parameters[value] = true
+	return value
+}
+
+// numberBeside returns a parameter's text as an exact number if the other
+// operand is a number. As a string, 2.5 would be rounded to an integer's type.
+func (b *binder) numberBeside(e, other *expr.Expr) *expr.Expr {
+	if b.parameters[e] && e.Type.Kind == types.Varchar && other.Type.IsNumeric() {
+		if number, err := expr.Number(e.Value.Str); err == nil {
+			return number
+		}
+	}
+	return e
 }
 
 func (k *block) comparison(t ast.ExpressionType, at ast.Node) expr.Op {
@@ -178,7 +191,11 @@ func (k *block) operator(e *ast.OperatorExpression) *expr.Expr {
 		return expr.IsNotNull(k.expr(e.Operands[0]))
 	case ast.CompareIn, ast.CompareNotIn:
 		value := k.expr(e.Operands[0])
-		in, err := expr.In(value, k.exprs(k.inList(e))...)
+		list := k.exprs(k.inList(e))
+		for i := range list {
+			list[i] = k.numberBeside(list[i], value)
+		}
+		in, err := expr.In(value, list...)
 		k.check(err, e, value)
 		if e.Type == ast.CompareNotIn {
 			return expr.Not(in)

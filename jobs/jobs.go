@@ -16,6 +16,7 @@ import (
 	"github.com/mrbatch/mrbatch/jobs/internal/index"
 	"github.com/mrbatch/mrbatch/jobs/internal/join"
 	"github.com/mrbatch/mrbatch/jobs/internal/logstats"
+	"github.com/mrbatch/mrbatch/jobs/internal/recommend"
 	"github.com/mrbatch/mrbatch/jobs/internal/sort"
 	"github.com/mrbatch/mrbatch/jobs/internal/stream"
 	"github.com/mrbatch/mrbatch/jobs/internal/traffic"
@@ -35,6 +36,7 @@ func All() []tool.Command {
 		index.Command(),
 		join.Command(),
 		logstats.Command(),
+		recommend.Command(),
 		sort.Command(),
 		stream.Command(),
 		traffic.Command(),

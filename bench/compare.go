@@ -67,6 +67,7 @@ func comparisons(realLogs bool) []comparison {
 			mawk: `-F, 'NR == FNR { rest[$1] = substr($0, length($1) + 1); next }
 				{ print $0 ($1 in rest ? rest[$1] : ",,,,") }' users.csv events.csv`,
 		}},
+		recommendComparison(),
 		// Classes, and not scripts, map and reduce, so Hadoop pays for no pipe. It drops a setting that is
 		// empty, but not one that expands to nothing.
 		{workload: sortRecords.onRequest("hadoop-sort"), goal: contest.Goal{Faster: 7}, check: contest.SameBytes, tasks: map[*peer]string{

@@ -13,6 +13,8 @@ func memoryCommand() *cobra.Command {
 		fewUsers = input{name: "users.csv", kind: "users", bytes: 1_000_000} // fits beside the least memory
 		traffic  = input{name: "traffic.txt", kind: "traffic"}
 		friends  = input{name: "friends.txt", kind: "friends", divisor: 10} // a list of n friends makes n²/2 pairs
+		// Each rating is sent with a hundred others.
+		fewRatings = input{name: ratings.name, kind: ratings.kind, divisor: 50}
 	)
 	scripts := stream("awk")
 	scripts.inputs = []input{{name: novels.name, kind: novels.kind, divisor: 4}} // awk is slow, and the map's output is larger
@@ -34,6 +36,7 @@ func memoryCommand() *cobra.Command {
 			job("friends", "friends", friends),
 			job("index", "index", novels, logs),
 			behavior,
+			job("recommend", recommendCommand, fewRatings),
 			scripts,
 		},
 		hold: func(b *bench, w workload) error {

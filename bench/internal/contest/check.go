@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -77,6 +80,58 @@ func readAverages(path string) (map[string]float64, error) {
 		return err
 	})
 	return averages, err
+}
+
+// SameRankings is the check for lines of a key, an item and a score, in any order,
+// that list each key's best items. Sums may differ in their last digits, and so
+// may the choice among the items that tie for a key's last place.
+func SameRankings(want, got string) error {
+	a, errA := readRankings(want)
+	b, errB := readRankings(got)
+	if err := errors.Join(errA, errB); err != nil {
+		return err
+	}
+	if len(a) != len(b) {
+		return fmt.Errorf("%d keys, not %d", len(b), len(a))
+	}
+	for key := range a {
+		if len(a[key]) != len(b[key]) || !ranksWithin(a[key], b[key]) || !ranksWithin(b[key], a[key]) {
+			return fmt.Errorf("%q has %v, not %v", key, b[key], a[key])
+		}
+	}
+	return nil
+}
+
+// ranksWithin reports whether each item of a has its score in b, or ties with b's last.
+func ranksWithin(a, b map[string]float64) bool {
+	last := slices.Min(slices.Collect(maps.Values(b)))
+	for item, x := range a {
+		y, ok := b[item]
+		if !ok {
+			y = last
+		}
+		if !(math.Abs(x-y) <= 1e-9*math.Abs(x)) {
+			return false
+		}
+	}
+	return true
+}
+
+func readRankings(path string) (map[string]map[string]float64, error) {
+	rankings := map[string]map[string]float64{}
+	err := eachLine(path, func(line []byte) (err error) {
+		key, rest, _ := strings.Cut(string(line), "\t")
+		item, score, _ := strings.Cut(rest, "\t")
+		if _, seen := rankings[key][item]; seen {
+			return fmt.Errorf("%q has %q twice", key, item)
+		}
+		if rankings[key] == nil {
+			rankings[key] = map[string]float64{}
+		}
+		rankings[key][item], err = strconv.ParseFloat(score, 64)
+		return err
+	})
+	return rankings, err
 }
 
 func eachLine(path string, use func(line []byte) error) error {

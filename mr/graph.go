@@ -9,7 +9,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 )
 
-// A Graph is a job of any number of stages, joined by datasets. [Map], [From],
+// A Graph is a job of any number of stages, joined by datasets. [Map], [Read], [From],
 // [Reduce], [CoGroup], [Collect] and [Repeat] add the stages, which run in that
 // order of adding, each on all workers. The zero value is an empty graph.
 type Graph struct {

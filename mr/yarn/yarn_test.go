@@ -225,6 +225,7 @@ func TestSameAsOnOneMachine(t *testing.T) {
 		{"wordcount @text --format seq", 0, "--reducers 2"},
 		{"wordcount @latin1 --encoding latin1 --pattern [é'\"$]", 0, ""},
 		{"wordcount @empty --format csv --reducers 2 -O OUT", mayBeEmpty, ""},
+		{"sort -R --random-source @c.notes @records --reducers 3 -O OUT", ranges, ""},
 		{"sort -s -k1,1 @a.notes @b.notes.gz --reducers 3 -O OUT", ranges, ""},
 		{"sort -u -k1,1r @a.notes @b.notes.gz", 0, "--reducers 2 -S 40MiB --sort-buffer 64KiB"},
 		{"logstats @log --split-outcomes -O OUT", mayBeEmpty, ""},

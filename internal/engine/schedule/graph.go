@@ -65,6 +65,8 @@ type Source struct {
 	Again     bool
 	Frame     input.FrameFunc
 	SplitSize int64
+	// Opened asks for one task, which opens the files from [Task.Queue].
+	Opened bool
 	// Spans, unless nil, are the only tasks. They run on one worker.
 	Spans []input.Span
 }

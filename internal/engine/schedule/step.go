@@ -49,7 +49,10 @@ func (e *Executor) runMap(s *stepRun, admitted admission, pages *ordered.Pages) 
 	job := input.Job{Frame: e.outputs.checking(s.Source.Frame), SplitSize: s.Source.SplitSize, InOrder: len(s.Sinks) > 0 && !s.hasPartPerTask()}
 	queue := e.reader.NewQueue(s.files, job, &e.budget.plan, bad, pages)
 	defer queue.Close()
-	s.feed = &mapFeed{queue: queue, spans: s.Source.Spans}
+	s.queue, s.feed = queue, &mapFeed{queue: queue, spans: s.Source.Spans}
+	if s.Source.Opened {
+		s.feed = &countFeed{1}
+	}
 	if !s.hasPartPerTask() {
 		for _, q := range s.parts {
 			q.begin(s.firstPart) // which is written even if there is no task

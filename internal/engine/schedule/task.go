@@ -86,6 +86,14 @@ func (t *Task) Counters() *metrics.Counters { return &t.worker.counters }
 // Input is that of a map task.
 func (t *Task) Input() *input.Task { return t.input }
 
+// Queue opens the files of a step whose source is Opened.
+func (t *Task) Queue() *input.Queue { return t.step.queue }
+
+// CountRecords adds to the records read by such a step.
+func (t *Task) CountRecords(n int64) {
+	t.env.meter.Update(func(s *metrics.Stats) { s.InputRecords += n })
+}
+
 // Slice is the input of a reduce task.
 func (t *Task) Slice() *sortmerge.Slice { return t.slice }
 

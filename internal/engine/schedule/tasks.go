@@ -14,6 +14,7 @@ type stepRun struct {
 	*Step
 	env                  *taskEnv
 	files                *input.Listing
+	queue                *input.Queue
 	into                 []*records
 	chunk                int
 	firstTask, firstPart int

@@ -15,6 +15,7 @@ import (
 type lineFlags struct {
 	keys           linekey.Options
 	stable, unique bool
+	merge          bool
 	zeroTerminated bool
 	check          checkMode
 	random         randomSource
@@ -23,10 +24,9 @@ type lineFlags struct {
 }
 
 // unsupported lists the options of GNU sort that are refused by name.
-var unsupported = [...]struct{ name, letter, advice string }{
-	{"merge", "m", ": leave it out, as sorted input sorts quickly"},
-	{"compress-program", "", ": temporary files are compressed already"},
-	{"debug", "", ""},
+var unsupported = [...]struct{ name, advice string }{
+	{"compress-program", ": temporary files are compressed already"},
+	{"debug", ""},
 }
 
 func (f *lineFlags) define(flags *pflag.FlagSet) {
@@ -48,11 +48,12 @@ func (f *lineFlags) define(flags *pflag.FlagSet) {
 	flags.BoolVarP(&f.keys.Reverse, "reverse", "r", false, "reverse the order")
 	flags.BoolVarP(&f.stable, "stable", "s", false, "keep lines with equal keys in input order")
 	flags.BoolVarP(&f.unique, "unique", "u", false, "keep only the first of the lines with equal keys")
+	flags.BoolVarP(&f.merge, "merge", "m", false, "merge files that are sorted already")
 	flags.BoolVarP(&f.zeroTerminated, "zero-terminated", "z", false, "lines end in NUL, not LF")
 	flags.StringVar(&f.list.path, "files0-from", "", "read the inputs' names, each ended by NUL, from this `FILE` or -")
 	f.check.define(flags)
 	for _, option := range unsupported {
-		flags.StringP(option.name, option.letter, "", "")
+		flags.String(option.name, "", "")
 		flag := flags.Lookup(option.name)
 		flag.Hidden, flag.NoOptDefVal = true, "given"
 	}
@@ -70,11 +71,8 @@ func (f *lineFlags) setOrdering(name string) error {
 
 func (f *lineFlags) build(cfg *mr.Config) ([]mr.Stage, error) {
 	for _, option := range unsupported {
-		if name := "--" + option.name; f.flags.Changed(option.name) {
-			if option.letter != "" {
-				name = "-" + option.letter + " (" + name + ")"
-			}
-			return nil, tool.Usagef("GNU sort's %s is not supported%s", name, option.advice)
+		if f.flags.Changed(option.name) {
+			return nil, tool.Usagef("GNU sort's --%s is not supported%s", option.name, option.advice)
 		}
 	}
 	if f.check == bothChecks {
@@ -106,6 +104,9 @@ func (f *lineFlags) build(cfg *mr.Config) ([]mr.Stage, error) {
 	}
 	if f.check != noCheck {
 		return checking(order, cfg)
+	}
+	if f.merge {
+		return merging(order, cfg)
 	}
 	return []mr.Stage{order.stage(cfg.Reducers)}, nil
 }

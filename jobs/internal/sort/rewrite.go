@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/sharedflag"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
 
@@ -27,6 +28,7 @@ var gnuOptions = []string{
 func knownFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("sort", pflag.ContinueOnError)
 	Command().Define(flags)
+	sharedflag.Settle(flags)
 	flags.BoolP("quiet", "q", false, "")
 	flags.BoolP("verbose", "v", false, "")
 	for _, name := range []string{"dry-run", "help", "output-header", "overwrite", "strict", "sync", "version"} {

@@ -15,7 +15,7 @@ func TestRevenue(t *testing.T) {
 		"sales/feb.json": `{"item":"bolt","quantity":2,"shop":"north"}`,
 	}
 	cfg := mr.Config{Inputs: []string{"mem://sales"}, Format: mr.CSV}
-	result, err := mrtest.RunFiles(cfg, files, revenue("mem://prices.csv", table.Options{}))
+	result, err := mrtest.StrictFiles(cfg, files, revenue("mem://prices.csv", table.Options{}))
 	if want := "shop,cents\nnorth,90\nsouth,20\n"; err != nil || result.Output != want {
 		t.Errorf("got %q, %v; want %q", result.Output, err, want)
 	}

@@ -35,6 +35,7 @@ func Kinds() []Kind {
 		{"users", "CSV of unique users, to join with five times as much of events", "user,name,country,age,joined\n", userLines},
 		{"ratings", "JSON Lines of movie, rate, timestamp and uid", "", ratingLines},
 		{"friends", "a person, a colon and a list of friends", "", friendLines},
+		{"links", "links between numbered pages: from, a tab, and to", "", linkLines},
 		{"traffic", "phone, URL, bytes up and bytes down", "", trafficLines},
 	}
 }

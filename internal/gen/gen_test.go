@@ -58,6 +58,7 @@ func TestShapes(t *testing.T) {
 		"events":  `user\d+,item\d+,(click|view|cart|purchase),\d{10}`,
 		"users":   `user\d+,\w+ \w+,[A-Z]{2},\d\d,\d{4}-\d\d-\d\d`,
 		"friends": `\w+:\w+(,\w+)*`,
+		"links":   `\d+\t\d+`,
 		"traffic": `\d{11}\thttps?://[a-z.]+/[a-z]+\t\d+\t\d+`,
 	} {
 		pattern := regexp.MustCompile("^" + shape + "$")

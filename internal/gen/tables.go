@@ -78,6 +78,23 @@ func ratingLines(src *source) lineFunc {
 	}
 }
 
+// linkLines gives each page's links together, ten on average. Half of them go to
+// pages that are famous, and half to any.
+func linkLines(src *source) lineFunc {
+	pages := src.size/140 + 1
+	var from uint64
+	return func(dst []byte) []byte {
+		for src.percent(9) {
+			from++
+		}
+		to := src.random.Uint64()
+		if src.percent(50) {
+			to = scramble(src.zipf(20))
+		}
+		return appendNumber(appendNumber(dst, "", from%pages), "\t", scale(to, pages))
+	}
+}
+
 func trafficLines(src *source) lineFunc {
 	phones := src.size/2000 + 1
 	schemes := strings.Fields("https:// https:// https:// http://")

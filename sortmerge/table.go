@@ -257,6 +257,9 @@ func (t *Table[V]) grow() bool {
 		return true
 	}
 	size := count * int(unsafe.Sizeof(t.slots[0]))
+	if size >= 1<<20 && t.w.bufferBytes == 0 && t.w.err == nil {
+		t.w.fail(t.w.makeRoom()) // or a table in a shared pool could leave its writer no room
+	}
 	if count == t.maxSlots { // there is no room for the old slots beside the largest
 		size -= len(t.memory)
 	}

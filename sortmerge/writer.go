@@ -138,9 +138,8 @@ func (w *Writer) makeRoom() error {
 		if b.auto {
 			least = min(least, leastAutoBuffer)
 		}
-		b.buffer = w.reserve(least, b.buffer)
-		w.bufferBytes = b.buffer
-		fresh, err := newBuffer(b.buffer)
+		w.bufferBytes = w.reserve(least, b.buffer) // if that is less, the next buffer asks again
+		fresh, err := newBuffer(w.bufferBytes)
 		if err != nil {
 			return err
 		}

@@ -112,6 +112,7 @@ func (t *Task) grow(buf []byte, size int) ([]byte, error) {
 func (t *Task) NextChunk() bool {
 	t.counts.lines += t.chunkLines
 	t.Chunk, t.chunkLines, t.lineCursor, t.cursorLines, t.Record = nil, 0, 0, 0, -1
+	t.counts.lastBad = position{line: -1} // offsets start again
 	if t.exhausted || t.queue.control.Err() != nil {
 		return false
 	}

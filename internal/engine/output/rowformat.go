@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/internal/format/decimal"
 	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
 )
 
@@ -71,7 +72,7 @@ func (o *Rows) closeText() {
 }
 
 // isFormula reports whether a spreadsheet might run text, which it never does
-// with a plain signed number.
+// with a signed number, whichever its decimal mark is.
 func isFormula(text []byte) bool {
 	if text[0] == '\t' || text[0] == '\r' {
 		return true
@@ -83,8 +84,8 @@ func isFormula(text []byte) bool {
 	case '=', '@':
 		return true
 	case '+', '-':
-		points := bytes.Count(text, []byte("."))
-		return len(bytes.TrimLeft(text[1:], ".0123456789")) > 0 || points > 1 || len(text) == 1+points
+		_, isNumber := decimal.Split(text)
+		return !isNumber || len(bytes.TrimLeft(text[1:], ".,0123456789")) > 0
 	}
 	return false
 }

@@ -32,6 +32,14 @@ func (f *Func) extreme(t types.Type, sign int) {
 			return nil
 		}
 		flip := int64(sign >> 1) // which reverses the order for min
+		if in.At == nil && len(in.Rows) > 0 {
+			best := v.Ints[in.Rows[0]] ^ flip
+			for _, i := range in.Rows {
+				best = max(best, v.Ints[i]^flip)
+			}
+			offer(State{words, in.Heap}, scalar{n: types.Wide(best ^ flip)})
+			return nil
+		}
 		for _, i := range in.Rows {
 			if s, n := (*[2]uint64)(words[at[i]:]), v.Ints[i]; n^flip > int64(s[1])^flip || s[0] == 0 {
 				s[0], s[1] = 1, uint64(n)

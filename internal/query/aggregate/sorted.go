@@ -33,13 +33,17 @@ func Interpolate(low, high types.Value, weight float64) types.Value {
 	case low.Type.Kind == types.Decimal:
 		low.Int = between(low.Int, high.Int, weight, 0)
 	case low.Type.Kind == types.Interval:
-		length := between(types.Unpack(low.Int).Length(), types.Unpack(high.Int).Length(), weight, 0.5)
-		days, micros := length.QuoRem(types.Wide(types.Day))
-		low.Int = types.Span{Months: int32(days.Int64() / 30), Days: int32(days.Int64() % 30), Micros: micros.Int64()}.Pack()
+		low.Int = IntervalOf(between(types.Unpack(low.Int).Length(), types.Unpack(high.Int).Length(), weight, 0.5))
 	default:
 		low.Int = between(low.Int, high.Int, weight, 0.5)
 	}
 	return low
+}
+
+// IntervalOf returns a packed interval of so many microseconds, with months of 30 days.
+func IntervalOf(length types.Int128) types.Int128 {
+	days, micros := length.QuoRem(types.Wide(types.Day))
+	return types.Span{Months: int32(days.Int64() / 30), Days: int32(days.Int64() % 30), Micros: micros.Int64()}.Pack()
 }
 
 // between interpolates, adds bias away from zero, and cuts toward zero.

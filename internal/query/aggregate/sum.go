@@ -62,10 +62,7 @@ func (f *Func) sum(t, result types.Type, mean bool) {
 	words := f.Words
 	f.combine = func(dst, src State) error {
 		dst.Words[0] += src.Words[0]
-		var carry uint64
-		for i := 1; i < words; i++ {
-			dst.Words[i], carry = bits.Add64(dst.Words[i], src.Words[i], carry)
-		}
+		addWords(dst.Words[1:words], src.Words[1:])
 		return nil
 	}
 	least, greatest := types.HugeInt.Type().Range()
@@ -96,8 +93,38 @@ func add128(total *[2]uint64, n int64) {
 	total[0], total[1] = lo, total[1]+uint64(n>>63)+carry
 }
 
+// batchTotal adds the rows up in halves, which cannot overflow within a batch.
+func batchTotal(values []int64, rows []int32) (sum [2]uint64) {
+	var highs, lows int64
+	for _, i := range rows {
+		highs, lows = highs+values[i]>>32, lows+int64(uint32(values[i]))
+	}
+	sum = [2]uint64{uint64(highs << 32), uint64(highs >> 32)}
+	add128(&sum, lows)
+	return sum
+}
+
+// addWords adds numbers of one length.
+func addWords(dst, src []uint64) {
+	var carry uint64
+	for i := range dst {
+		dst[i], carry = bits.Add64(dst[i], src[i], carry)
+	}
+}
+
+// addToOne is for narrow integers that all go to one state, of so many words.
+func addToOne(in *Input, words int) error {
+	sum := batchTotal(in.Args[0].Ints, in.Rows)
+	in.Words[0] += uint64(len(in.Rows))
+	addWords(in.Words[1:words], []uint64{sum[0], sum[1], uint64(int64(sum[1]) >> 63)})
+	return nil
+}
+
 func addInts(in *Input) error {
-	words, at, values := in.Words, in.places(), in.Args[0].Ints
+	words, at, values := in.Words, in.At, in.Args[0].Ints
+	if at == nil {
+		return addToOne(in, 3)
+	}
 	for _, i := range in.Rows {
 		s := (*[3]uint64)(words[at[i]:])
 		s[0]++
@@ -108,6 +135,9 @@ func addInts(in *Input) error {
 
 func addWideInts(in *Input) error {
 	words, at, values, highs := in.Words, in.places(), in.Args[0].Ints, in.Args[0].Highs
+	if in.At == nil && len(highs) == 0 {
+		return addToOne(in, 4)
+	}
 	for _, i := range in.Rows {
 		s, low := (*[4]uint64)(words[at[i]:]), values[i]
 		high := low >> 63
@@ -125,11 +155,11 @@ func addWideInts(in *Input) error {
 // quotient is the float nearest to total / count / 10^scale.
 func quotient(total []uint64, fits bool, count int64, scale int) float64 {
 	const exact = 1 << 53
-	n, divisor := wide(total), float64(count)*types.Pow10(scale).Float64()
+	n, unit := wide(total), types.Pow10(scale)
+	divisor := float64(count) * unit.Float64()
 	if fits && n.IsInt64() && -exact < n.Int64() && n.Int64() < exact && divisor < exact {
 		return float64(n.Int64()) / divisor
 	}
-	unit := types.Pow10(scale)
 	d := bigInt(unit.Lo, uint64(unit.Hi))
 	q, _ := new(big.Rat).SetFrac(bigInt(total...), d.Mul(d, big.NewInt(count))).Float64()
 	return q
@@ -165,12 +195,10 @@ func (f *Func) intervalMean() {
 		return nil
 	}
 	f.combine = func(dst, src State) error {
-		var carry uint64
 		for i, word := range src.Words[:3] {
 			dst.Words[i] += word
 		}
-		dst.Words[3], carry = bits.Add64(dst.Words[3], src.Words[3], 0)
-		dst.Words[4] += src.Words[4] + carry
+		addWords(dst.Words[3:5], src.Words[3:])
 		return nil
 	}
 	f.orNull(func(out *vector.Vector, i int, s State) error {

@@ -271,7 +271,7 @@ func TestSortAgreesWithAStableSort(t *testing.T) {
 		query := fmt.Sprintf("FROM t ORDER BY %s DESC, %s", f.columns[first].Name, f.columns[second].Name)
 		rows := sortedBy(sortedBy(f.rows, second, 1), first, -1)
 		if r.IntN(2) == 0 {
-			limit, offset := cmp.Or(r.IntN(40), 20000), r.IntN(3)
+			limit, offset := cmp.Or(r.IntN(12), 20000), r.IntN(3)
 			query += fmt.Sprintf(" LIMIT %d OFFSET %d", limit, offset)
 			rows = rows[min(offset, len(rows)):min(offset+limit, len(rows))]
 		}

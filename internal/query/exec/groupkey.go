@@ -5,6 +5,7 @@ import (
 	"hash/maphash"
 	"math/bits"
 
+	"github.com/mrbatch/mrbatch/internal/query/aggregate"
 	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
@@ -122,7 +123,7 @@ func (k *groupKey) decode(cols []*vector.Vector, i int, key []uint64, long []byt
 		case p == types.WideInts:
 			v.SetInt128(i, types.Int128{Lo: words[0], Hi: int64(words[1])})
 		case p == types.Intervals:
-			v.SetInt128(i, spanOfLength(types.Int128{Lo: words[0], Hi: int64(words[1])}).Pack())
+			v.SetInt128(i, aggregate.IntervalOf(types.Int128{Lo: words[0], Hi: int64(words[1])}))
 		case words[1] >= longText:
 			v.Strs[i], long = vector.View(long[:words[1]-longText]), long[words[1]-longText:]
 		default:
@@ -132,11 +133,6 @@ func (k *groupKey) decode(cols []*vector.Vector, i int, key []uint64, long []byt
 			v.SetBytes(i, text[:text[15]])
 		}
 	}
-}
-
-func spanOfLength(length types.Int128) types.Span {
-	days, micros := length.QuoRem(types.Wide(types.Day))
-	return types.Span{Months: int32(days.Int64() / 30), Days: int32(days.Int64() % 30), Micros: micros.Int64()}
 }
 
 // appendLong appends the long strings of row i, whose key is given.
@@ -171,8 +167,11 @@ func foldedProduct(a, b uint64) uint64 {
 func hashWords(key []uint64, seed uint64) uint64 {
 	const odd = 0x9e3779b97f4a7c15
 	hash := seed
-	for _, word := range key {
-		hash = foldedProduct(hash^word, odd)
+	for ; len(key) > 1; key = key[2:] {
+		hash = foldedProduct(key[0]^hash^odd, key[1]^seed)
+	}
+	if len(key) > 0 {
+		hash = foldedProduct(key[0]^hash, odd)
 	}
 	return hash * odd >> 32
 }

@@ -3,9 +3,11 @@ package exec_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
@@ -18,7 +20,9 @@ import (
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
+	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/internal/sys/stress"
+	"github.com/mrbatch/mrbatch/spill"
 )
 
 // fixture runs queries over one table in memory, t.
@@ -208,6 +212,47 @@ func TestLargeQueriesSpill(t *testing.T) {
 			if spills := i == 1; (f.stats.Spills > 0) != spills || strings.Contains(f.explain, "spills") != spills {
 				t.Errorf("%s\nwith %d bytes: %d spills in\n%s", query, f.memory, f.stats.Spills, f.explain)
 			}
+		}
+	}
+}
+
+func TestLongValues(t *testing.T) {
+	const long = "SELECT i, repeat(chr(65 + (i % 26)::INT), (i * 7919 % 200000)::INT + 1) s FROM range(60) r(i)"
+	var total, last int
+	for i := range 60 {
+		last = i*7919%200000 + 1
+		total += last
+	}
+	for _, query := range []string{
+		"SELECT sum(length(s)), length(last(s)) FROM (" + long + ")",
+		"SELECT sum(length(s)), arg_max(length(s), i) FROM (SELECT s, max(i) i FROM (" + long + ") GROUP BY s)",
+		"SELECT sum(length(s)), arg_max(length(s), i) FROM (SELECT i, max(s) s FROM (" + long + ") GROUP BY i)",
+		"SELECT sum(length(s)), arg_max(length(s), i) FROM (SELECT i, mode(s) s FROM (" + long + ") GROUP BY i)",
+		"SELECT sum(length(s)), arg_max(length(s), i) FROM (" + long + " ORDER BY s LIMIT 100)",
+		"WITH w AS MATERIALIZED (" + long + ") SELECT sum(length(s)) // 2, length(last(s)) FROM (FROM w UNION ALL FROM w)",
+	} {
+		for _, f := range fixtures() {
+			rows, err := f.run(t.Context(), query)
+			if want := fmt.Sprint(total, "|", last); err != nil || !slices.Equal(rows, []string{want}) {
+				t.Errorf("%s\nwith %d bytes: %q, %v; want %q", query, f.memory, rows, err, want)
+			}
+		}
+	}
+}
+
+func TestStoresNoticeAFaultyDisk(t *testing.T) {
+	const query = "WITH w AS MATERIALIZED (FROM range(100)) FROM w UNION ALL FROM w"
+	for want, fault := range map[error]disk.Hook{
+		syscall.ENOSPC: func(disk.Op, string, []byte) error { return syscall.ENOSPC },
+		spill.ErrCorrupt: func(_ disk.Op, _ string, data []byte) error {
+			if len(data) > 0 {
+				data[len(data)-1]++
+			}
+			return nil
+		},
+	} {
+		if _, err := fixtures()[2].run(disk.WithHook(t.Context(), fault), query); !errors.Is(err, want) {
+			t.Errorf("%v; want %v", err, want)
 		}
 	}
 }

@@ -2,9 +2,6 @@ package exec
 
 import (
 	"cmp"
-	"encoding/binary"
-	"math"
-	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
@@ -76,46 +73,14 @@ func (s *sortWriter) push(b *vector.Batch) error {
 	}
 	s.keys, s.rest = pickColumns(s.keys, b.Cols, s.layout.keys), pickColumns(s.rest, b.Cols, s.layout.rest)
 	out, key, value := s.worker.Writer(s.into), s.key, s.value
-	for _, i := range b.Rows() {
-		key = vector.AppendKey(key[:0], s.keys, s.layout.orders, int(i))
-		if s.top == nil || s.top.admits(key) {
-			value = vector.AppendRow(value[:0], s.rest, int(i))
-			out.Add(key, value)
-		}
+	rows := b.Rows()
+	if s.top != nil && len(s.keys) > 0 {
+		rows = s.top.admit(s.keys[0], s.layout.orders[0], rows)
+	}
+	for _, i := range rows {
+		key, value = vector.AppendKey(key[:0], s.keys, s.layout.orders, int(i)), vector.AppendRow(value[:0], s.rest, int(i))
+		out.Add(key, value)
 	}
 	s.key, s.value = shortened(key), shortened(value)
 	return nil
-}
-
-// topKeys spares a sort with a small limit most of its rows. It is a heap of the
-// first eight bytes of the least keys so far, with the greatest on top.
-type topKeys struct{ heap []uint64 }
-
-func newTopKeys(limit int64) *topKeys {
-	if limit <= 0 || limit > 16<<10 {
-		return nil
-	}
-	return &topKeys{slices.Repeat([]uint64{math.MaxUint64}, int(limit))}
-}
-
-// admits reports whether a key may be among the least.
-func (t *topKeys) admits(key []byte) bool {
-	var start [8]byte
-	copy(start[:], key)
-	prefix, heap := binary.BigEndian.Uint64(start[:]), t.heap
-	if prefix >= heap[0] {
-		return prefix == heap[0]
-	}
-	at := 0
-	for child := 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1] > heap[child] {
-			child++
-		}
-		if heap[child] <= prefix {
-			break
-		}
-		heap[at] = heap[child]
-	}
-	heap[at] = prefix
-	return true
 }

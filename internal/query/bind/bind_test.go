@@ -123,6 +123,7 @@ var mistakes = [][2]string{
 	{"SELECT sum(rank() OVER ()) OVER ()", "not allowed in a window function"},
 	{"SELECT count(*) FROM orders GROUP BY 1", "not allowed in GROUP BY"},
 	{"SELECT grouping(qty) FROM orders GROUP BY id", "must be in GROUP BY"},
+	{"SELECT 1 a UNION SELECT 2 ORDER BY sum(a)", "an aggregate is not allowed in the ORDER BY"},
 	{"SELECT rank()", "needs OVER"},
 	{"SELECT 1 ORDER BY 2", "out of range"},
 	{"FROM orders ORDER BY 'id'", "has no effect"},

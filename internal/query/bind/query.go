@@ -106,6 +106,9 @@ func (b *binder) query(node ast.QueryNode, outer environment) relation {
 		}
 		var last tail
 		last, modifiers = k.bindTail(modifiers)
+		for _, place := range k.results(&last) {
+			k.forbid(*place, "the ORDER BY of a set operation or of a query in parentheses", aggregateCall, windowCall, unnestCall)
+		}
 		r = k.finish(last)
 	}
 	return r

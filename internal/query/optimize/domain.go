@@ -101,14 +101,14 @@ func (d *domain) push(n plan.Node) (plan.Node, []plan.Column) {
 func (d *domain) pushAggregate(n *plan.Aggregate, carried []plan.Column) (plan.Node, []plan.Column) {
 	// An empty grouping gives a row even without input. So each value of the
 	// domain that has no rows gets one, which the calls pass over.
-	var real *expr.Expr
+	var present *expr.Expr
 	if len(n.Groups) == 0 || slices.ContainsFunc(n.Sets, func(set []int) bool { return len(set) == 0 }) {
 		marker := d.assign(expr.Bool(true))
 		values, all := d.read()
 		n.Input = &plan.Join{Kind: plan.Left, Left: values, Right: extend(n.Input, marker), Residual: sameValues(plan.Refs(all), plan.Refs(carried))}
-		carried, real = all, expr.IsNotNull(marker.Ref())
+		carried, present = all, expr.IsNotNull(marker.Ref())
 		for i := range n.Calls {
-			n.Calls[i].Filter = expr.And(real, n.Calls[i].Filter)
+			n.Calls[i].Filter = expr.And(present, n.Calls[i].Filter)
 		}
 	}
 	d.redirect(n, carried)
@@ -130,7 +130,7 @@ func (d *domain) pushAggregate(n *plan.Aggregate, carried []plan.Column) (plan.N
 		return n, carried
 	}
 	// The other sets must not make groups of those added rows.
-	count := plan.Call{Column: d.NewColumn("rows", types.BigInt.Type()), Func: "count_star", Filter: real}
+	count := plan.Call{Column: d.NewColumn("rows", types.BigInt.Type()), Func: "count_star", Filter: present}
 	n.Calls = append(n.Calls, count)
 	return plan.Where(n, expr.Or(append(wanted, plan.Compare(expr.OpGt, count.Ref(), bigint(0)))...)), carried
 }

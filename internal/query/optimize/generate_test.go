@@ -150,7 +150,7 @@ func (g *generator) fromWhere(outer scope, depth int) (string, scope) {
 			text += join + table + " " + alias + " ON " + g.column(own) + g.comparison() + g.column(scope{alias}) +
 				g.pick("", "", " AND "+g.condition(slices.Concat(outer, own, scope{alias}), 0))
 		}
-		if i == 0 || !strings.Contains(" SEMI JOIN  ANTI JOIN ", join) {
+		if i == 0 || join != " SEMI JOIN " && join != " ANTI JOIN " {
 			own = append(own, alias)
 		}
 	}

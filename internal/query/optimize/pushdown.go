@@ -212,7 +212,7 @@ func equivalenceClasses(conditions []*expr.Expr) [][]*expr.Expr {
 				merged = append(merged, c)
 			}
 		}
-		classes = append(rest, merged)
+		classes = slices.Insert(rest, len(rest), merged)
 	}
 	return classes
 }

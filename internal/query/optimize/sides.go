@@ -49,5 +49,5 @@ func (s *estimator) orderFilters(n *plan.Scan) {
 		share[e] = s.selectivity(expr.And(same...), tableRows(n.Table))
 	}
 	slices.SortStableFunc(free, func(a, b *expr.Expr) int { return cmp.Compare(share[a], share[b]) })
-	n.Filters = append(free, fixed...)
+	n.Filters = slices.Concat(free, fixed)
 }

@@ -10,6 +10,7 @@ import (
 // A Param says what an argument of a Call is, once the binder has cast it.
 type Param uint8
 
+// The kinds of argument.
 const (
 	AnyValue    Param = iota // any type, even that of NULL
 	Condition                // BOOLEAN
@@ -19,7 +20,7 @@ const (
 	Averageable              // those, TIMESTAMP, TIMESTAMPTZ, TIME or INTERVAL
 	Continuous               // DECIMAL, DOUBLE, TIMESTAMP, TIMESTAMPTZ, TIME or INTERVAL
 
-	// These are constants (expr.OpConst) that are not NULL, and always present.
+	// Separator and the next three are constants (expr.OpConst) that are not NULL, and always present.
 	Separator // VARCHAR, by default ","
 	Fraction  // DOUBLE from 0 to 1. The binder makes several calls of a list.
 	Count     // BIGINT, at least 1

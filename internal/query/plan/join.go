@@ -9,6 +9,7 @@ import (
 // A JoinKind says which rows and columns a join gives.
 type JoinKind uint8
 
+// The kinds of join.
 const (
 	Inner JoinKind = iota // each matching pair
 	Left                  // each matching pair, and each left row without a match, padded with NULL
@@ -20,8 +21,8 @@ const (
 	Mark   // each left row once; the left columns and Join.Mark
 	Single // as Left, but a left row with two matches is an error
 
-	// These are the four above with the sides exchanged, so that the rows to
-	// keep can be the ones that are built.
+	// RightSemi and the rest are the four above with the sides exchanged, so
+	// that the rows to keep can be the ones that are built.
 	RightSemi
 	RightAnti
 	RightMark
@@ -74,8 +75,10 @@ type JoinKey struct {
 	NullEqual   bool // NULL equals NULL; otherwise it equals nothing
 }
 
+// Inputs implements Node.
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
 
+// Columns implements Node.
 func (n *Join) Columns() []Column {
 	var columns []Column
 	if n.Kind != RightSemi && n.Kind != RightAnti && n.Kind != RightMark {

@@ -142,6 +142,7 @@ type UnionAll struct {
 	Output   []Column
 }
 
+// Columns implements Node.
 func (n *Scan) Columns() []Column {
 	var columns []Column
 	for _, f := range n.Fields {
@@ -152,6 +153,7 @@ func (n *Scan) Columns() []Column {
 	return columns
 }
 
+// Columns implements Node.
 func (n *Aggregate) Columns() []Column {
 	columns := Assigned(n.Groups)
 	for _, c := range n.Calls {
@@ -163,27 +165,64 @@ func (n *Aggregate) Columns() []Column {
 	return columns
 }
 
-func (n *Values) Columns() []Column   { return n.Output }
-func (n *Range) Columns() []Column    { return []Column{n.Output} }
-func (n *Read) Columns() []Column     { return n.Output }
-func (n *Filter) Columns() []Column   { return n.Input.Columns() }
-func (n *Project) Columns() []Column  { return Assigned(n.Output) }
-func (n *Unnest) Columns() []Column   { return slices.Concat(n.Input.Columns(), Assigned(n.Lists)) }
-func (n *Sort) Columns() []Column     { return n.Input.Columns() }
-func (n *Limit) Columns() []Column    { return n.Input.Columns() }
+// Columns implements Node.
+func (n *Values) Columns() []Column { return n.Output }
+
+// Columns implements Node.
+func (n *Range) Columns() []Column { return []Column{n.Output} }
+
+// Columns implements Node.
+func (n *Read) Columns() []Column { return n.Output }
+
+// Columns implements Node.
+func (n *Filter) Columns() []Column { return n.Input.Columns() }
+
+// Columns implements Node.
+func (n *Project) Columns() []Column { return Assigned(n.Output) }
+
+// Columns implements Node.
+func (n *Unnest) Columns() []Column { return slices.Concat(n.Input.Columns(), Assigned(n.Lists)) }
+
+// Columns implements Node.
+func (n *Sort) Columns() []Column { return n.Input.Columns() }
+
+// Columns implements Node.
+func (n *Limit) Columns() []Column { return n.Input.Columns() }
+
+// Columns implements Node.
 func (n *UnionAll) Columns() []Column { return n.Output }
 
-func (n *Scan) Inputs() []*Node      { return nil }
-func (n *Values) Inputs() []*Node    { return nil }
-func (n *Range) Inputs() []*Node     { return nil }
-func (n *Read) Inputs() []*Node      { return nil }
-func (n *Filter) Inputs() []*Node    { return []*Node{&n.Input} }
-func (n *Project) Inputs() []*Node   { return []*Node{&n.Input} }
-func (n *Unnest) Inputs() []*Node    { return []*Node{&n.Input} }
-func (n *Aggregate) Inputs() []*Node { return []*Node{&n.Input} }
-func (n *Sort) Inputs() []*Node      { return []*Node{&n.Input} }
-func (n *Limit) Inputs() []*Node     { return []*Node{&n.Input} }
+// Inputs implements Node.
+func (n *Scan) Inputs() []*Node { return nil }
 
+// Inputs implements Node.
+func (n *Values) Inputs() []*Node { return nil }
+
+// Inputs implements Node.
+func (n *Range) Inputs() []*Node { return nil }
+
+// Inputs implements Node.
+func (n *Read) Inputs() []*Node { return nil }
+
+// Inputs implements Node.
+func (n *Filter) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Inputs implements Node.
+func (n *Project) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Inputs implements Node.
+func (n *Unnest) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Inputs implements Node.
+func (n *Aggregate) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Inputs implements Node.
+func (n *Sort) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Inputs implements Node.
+func (n *Limit) Inputs() []*Node { return []*Node{&n.Input} }
+
+// Inputs implements Node.
 func (n *UnionAll) Inputs() []*Node {
 	inputs := make([]*Node, len(n.Branches))
 	for i := range n.Branches {

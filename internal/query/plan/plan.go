@@ -20,6 +20,7 @@ import (
 // A Mode says what a statement asks for.
 type Mode uint8
 
+// The modes.
 const (
 	Run     Mode = iota // the rows of the query
 	Explain             // the text of the plan, without running it

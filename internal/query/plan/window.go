@@ -40,6 +40,7 @@ type Frame struct {
 // A BoundKind says where a frame starts or ends.
 type BoundKind uint8
 
+// The kinds of bound.
 const (
 	UnboundedPreceding BoundKind = iota // never an End
 	Preceding
@@ -63,8 +64,10 @@ type Bound struct {
 	Value *expr.Expr
 }
 
+// Inputs implements Node.
 func (n *Window) Inputs() []*Node { return []*Node{&n.Input} }
 
+// Columns implements Node.
 func (n *Window) Columns() []Column {
 	columns := slices.Clone(n.Input.Columns())
 	for _, c := range n.Calls {

@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,6 +17,7 @@ type comparison struct {
 	workload
 	goal      contest.Goal // against the fastest peer
 	unlimited bool         // the peers that can do without a memory limit get none
+	example   string       // the program in examples that runs in place of mrbatch
 	check     contest.Check
 	tasks     map[*peer]string
 	floors    []contest.Side // besides copying the input
@@ -68,6 +71,7 @@ func comparisons(realLogs bool) []comparison {
 				{ print $0 ($1 in rest ? rest[$1] : ",,,,") }' users.csv events.csv`,
 		}},
 		recommendComparison(),
+		pageRankComparison(),
 		// Classes, and not scripts, map and reduce, so Hadoop pays for no pipe. It drops a setting that is
 		// empty, but not one that expands to nothing.
 		{workload: sortRecords.onRequest("hadoop-sort"), goal: contest.Goal{Faster: 7}, check: contest.SameBytes, tasks: map[*peer]string{
@@ -156,8 +160,20 @@ func (c comparison) hold(b *bench, peers []*peer) error {
 		}
 		versions = append(versions, version)
 	}
+	var example string
+	if c.example != "" {
+		example = filepath.Join(b.store.Dir, c.example)
+		if err := b.build(example, "examples/"+c.example); err != nil {
+			return err
+		}
+		defer os.Remove(example)
+	}
 	for _, memory := range b.caps {
 		sides := b.mrbatch("mrbatch", contest.Subject, c.workload, memory)
+		if example != "" {
+			sides = sides[:1]
+			sides[0].Argv[0] = example
+		}
 		for _, p := range installed {
 			side := p.side(c.tasks[p], memory, b.workers)
 			side.Role, side.MayFail = contest.Baseline, true

@@ -31,10 +31,8 @@ func (b *bench) findBinaries() (cleanUp func(), err error) {
 		}
 		cleanUp = func() { os.RemoveAll(dir) }
 		b.binaries = []string{filepath.Join(dir, "mrbatch")}
-		build := exec.Command("go", "build", "-o", b.binaries[0], module+"/cmd/mrbatch")
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), b.log
-		if err := build.Run(); err != nil {
-			return cleanUp, fmt.Errorf("building mrbatch: %w", err)
+		if err := b.build(b.binaries[0], "cmd/mrbatch"); err != nil {
+			return cleanUp, err
 		}
 	}
 	for i, binary := range b.binaries {
@@ -48,6 +46,16 @@ func (b *bench) findBinaries() (cleanUp func(), err error) {
 		b.conditions = append(b.conditions, strings.TrimSpace(version+" "+b.label(i)))
 	}
 	return cleanUp, nil
+}
+
+// build compiles a program of the checkout.
+func (b *bench) build(binary, pkg string) error {
+	build := exec.Command("go", "build", "-o", binary, module+"/"+pkg)
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), b.log
+	if err := build.Run(); err != nil {
+		return fmt.Errorf("building %s: %w", pkg, err)
+	}
+	return nil
 }
 
 // label tells binaries apart, if there are several.

@@ -47,7 +47,8 @@
 //
 // # Beyond one map and reduce
 //
-// [Job.GroupBy] gives a secondary sort, [Job.Emitter] chains stages, [MapOnly]
+// A [Graph] has any number of inputs, datasets, loops and outputs.
+// [Job.GroupBy] gives a secondary sort, [Job.Emitter] chains jobs, [MapOnly]
 // skips the sort, and [Job.Setup] loads a side table. A [Spool] holds what may
 // not fit in memory. [FileSystem], [InputFormat] and [OutputFormat] plug in
 // other places and containers. Package mr/tool makes a command line of a job;

@@ -52,6 +52,15 @@ func same(want, got, otherwise string, digest func(path string) (uint64, error))
 // SameAverages is the check for lines of a key, a tab and a number, in any
 // order, where one side rounds to six places and the other does not.
 func SameAverages(want, got string) error {
+	return sameNumbers(want, got, func(float64) float64 { return 0.5e-6 + 1e-12 })
+}
+
+// SameFloats is SameAverages for numbers of any size, which each side adds up in another order.
+func SameFloats(want, got string) error {
+	return sameNumbers(want, got, func(x float64) float64 { return 1e-9 * math.Abs(x) })
+}
+
+func sameNumbers(want, got string, tolerance func(float64) float64) error {
 	a, errA := readAverages(want)
 	b, errB := readAverages(got)
 	if err := errors.Join(errA, errB); err != nil {
@@ -60,9 +69,8 @@ func SameAverages(want, got string) error {
 	if len(a) != len(b) {
 		return fmt.Errorf("%d keys, not %d", len(b), len(a))
 	}
-	const tolerance = 0.5e-6 + 1e-12
 	for key, x := range a {
-		if y, ok := b[key]; !ok || !(math.Abs(x-y) <= tolerance) {
+		if y, ok := b[key]; !ok || !(math.Abs(x-y) <= tolerance(x)) {
 			return fmt.Errorf("%q does not have %v", key, x)
 		}
 	}

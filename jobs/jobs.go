@@ -18,6 +18,7 @@ import (
 	"github.com/mrbatch/mrbatch/jobs/internal/logstats"
 	"github.com/mrbatch/mrbatch/jobs/internal/recommend"
 	"github.com/mrbatch/mrbatch/jobs/internal/sort"
+	"github.com/mrbatch/mrbatch/jobs/internal/sql"
 	"github.com/mrbatch/mrbatch/jobs/internal/stream"
 	"github.com/mrbatch/mrbatch/jobs/internal/traffic"
 	"github.com/mrbatch/mrbatch/jobs/internal/wordcount"
@@ -38,6 +39,7 @@ func All() []tool.Command {
 		logstats.Command(),
 		recommend.Command(),
 		sort.Command(),
+		sql.Command(),
 		stream.Command(),
 		traffic.Command(),
 		wordcount.Command(),

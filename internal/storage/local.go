@@ -243,8 +243,11 @@ func (d *localDir) replaced() (fs.FileInfo, error) {
 }
 
 func (d *localDir) Create(name string) (io.WriteCloser, error) {
-	if folder := filepath.Dir(name); folder != "." {
-		if err := d.staging.Mkdir(folder); err != nil && !errors.Is(err, fs.ErrExist) {
+	for end, c := range name {
+		if c != '/' {
+			continue
+		}
+		if err := d.staging.Mkdir(name[:end]); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err
 		}
 	}

@@ -51,6 +51,9 @@ type PendingDir interface {
 // SuccessMarker is the empty file that says that a directory is whole.
 const SuccessMarker = "_SUCCESS"
 
+// NullFolder is the value of a key=value folder that stands for NULL, as in Hive.
+const NullFolder = "__HIVE_DEFAULT_PARTITION__"
+
 // IsOutputName reports whether a name is one that a job, here or under Hadoop,
 // leaves in its output directory.
 func IsOutputName(name string) bool {
@@ -88,8 +91,8 @@ func (s Systems) For(path string) (FileSystem, error) {
 }
 
 // CheckReplaceable refuses a directory that holds anything but what one run writes:
-// part files and, beside its marker, folders of them. A folder with a marker of
-// its own is another run's. list yields the entries of the directory, or of a folder in it.
+// part files and, beside its marker, folders of them, which may be nested if they
+// are named key=value. A folder with a marker of its own is another run's. list yields the entries of the directory, or of a folder in it.
 func CheckReplaceable(list func(folder string) iter.Seq2[fs.FileInfo, error]) error {
 	refuse := func(name string) error {
 		return fmt.Errorf("it holds %q, and --overwrite replaces only a directory of part files", name)
@@ -107,7 +110,9 @@ func CheckReplaceable(list func(folder string) iter.Seq2[fs.FileInfo, error]) er
 		}
 		marked = marked || entry.Name() == SuccessMarker
 	}
-	for _, folder := range folders {
+	for len(folders) > 0 {
+		folder := folders[len(folders)-1]
+		folders = folders[:len(folders)-1]
 		if !marked {
 			return refuse(folder)
 		}
@@ -115,7 +120,9 @@ func CheckReplaceable(list func(folder string) iter.Seq2[fs.FileInfo, error]) er
 			if err != nil {
 				return err
 			}
-			if name := entry.Name(); entry.IsDir() || !IsOutputName(name) || name == SuccessMarker {
+			if name := entry.Name(); entry.IsDir() && strings.Contains(folder, "=") && strings.Contains(name, "=") {
+				folders = append(folders, folder+"/"+name)
+			} else if entry.IsDir() || !IsOutputName(name) || name == SuccessMarker {
 				return refuse(folder + "/" + name)
 			}
 		}

@@ -116,7 +116,7 @@ func (c *csvScanner) check() bool {
 		c.joined = true
 		return false
 	}
-	if row.Empty() && (row.Fields == 1 || !s.table.Lenient) {
+	if row.Empty() && (row.Fields == 1 || !s.table.Lenient) && (!s.keepsEmptyRows || row.Fields != s.Width) {
 		if row.Fields > 1 && !c.warnedOfEmpty {
 			c.warnedOfEmpty = true
 			r.warn("skipped rows that hold nothing but delimiters")

@@ -41,11 +41,15 @@ func Rows(in *mr.Input) iter.Seq[*Row] {
 
 // startRows returns a Row without a source if no Table framed the task's file.
 func startRows(in *mr.Input) *Row {
-	in.CountRecords(0)
-	s, framed := in.Framing().(*source)
-	if !framed {
-		return &Row{in: in}
+	if s, framed := in.Framing().(*source); framed {
+		return s.startRows(in)
 	}
+	in.CountRecords(0)
+	return &Row{in: in}
+}
+
+func (s *source) startRows(in *mr.Input) *Row {
+	in.CountRecords(0)
 	r := s.newRow(in)
 	for _, note := range s.notes {
 		r.warn(note)

@@ -173,6 +173,8 @@ type source struct {
 	above           linesAbove
 	reader          reader
 	notes           []string // warnings
+
+	keepsEmptyRows bool // a query reads them as rows of NULLs
 }
 
 func (s *source) notef(format string, args ...any) {

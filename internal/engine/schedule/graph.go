@@ -14,6 +14,9 @@ type Graph struct {
 	Setups []func(*Setup) error
 	Steps  []*Step
 	IsLine bool // it was made of jobs, each of which feeds the next
+	// Retry, if set, is asked after a failure whether to start the run again, with new outputs and figures.
+	// If not, it returns the error to report.
+	Retry func(error) (again bool, err error)
 }
 
 // A Step is a function that runs on every task of its input. That input is a

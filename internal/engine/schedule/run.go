@@ -57,6 +57,29 @@ type Config struct {
 // Run calls work, which is [Executor.Execute] unless a cluster does the job.
 func Run(ctx context.Context, cfg Config, graph *Graph, work func(*Executor) error) (metrics.Stats, error) {
 	ctx, cfg.Input.Outputs = files.TakeSet(ctx)
+	if warn, warned := cfg.Warn, map[string]bool{}; warn != nil && graph.Retry != nil {
+		cfg.Warn = func(message string) {
+			if !warned[message] {
+				warned[message] = true
+				warn(message)
+			}
+		}
+	}
+	var earlier time.Duration
+	for {
+		stats, err := attempt(ctx, cfg, graph, work)
+		stats.Wall += earlier
+		if err == nil || graph.Retry == nil || ctx.Err() != nil {
+			return stats, err
+		}
+		if again, err := graph.Retry(err); !again {
+			return stats, err
+		}
+		earlier = stats.Wall
+	}
+}
+
+func attempt(ctx context.Context, cfg Config, graph *Graph, work func(*Executor) error) (metrics.Stats, error) {
 	ctl, meter := control.New(ctx, cfg.Warn), metrics.NewMeter()
 	meter.Enter(0, graph.Steps[0].Name, 0, metrics.PhaseSetup, 0)
 	e := newExecutor(cfg, graph, ctl, meter)

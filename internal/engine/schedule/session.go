@@ -4,6 +4,8 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/ordered"
+	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/spill"
 )
 
@@ -51,3 +53,18 @@ func (s *Session) Meter() *metrics.Meter { return s.exec.meter }
 
 // Spill says where and how temporary files are kept.
 func (s *Session) Spill() spill.Options { return s.exec.cfg.Spill }
+
+// WriteFolder writes one part into a folder of the output directory. It is for a task of a step without sinks.
+func (s *Session) WriteFolder(t *Task, folder string, header func() output.Header, write func(*output.Rows)) error {
+	pages, err := ordered.NewPages(s.Control().Context(), 0)
+	if err != nil {
+		return err
+	}
+	defer pages.Close()
+	o := s.exec.outputs
+	table := o.dest.NewTable(folder, header, o.headed, o.encoders)
+	part := table.Part(0)
+	rows := table.NewRows(pages.NewSequence(part).Next(), t.worker.outputBuffer(0, s.Plan().Chunk))
+	write(rows)
+	return rows.Finish(part.Close)
+}

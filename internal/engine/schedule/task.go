@@ -70,6 +70,9 @@ func (t *Task) Step() *Step { return t.step.Step }
 // EndStep lets no further task of the step start. Those that have started must still end.
 func (t *Task) EndStep() { t.step.ended.Store(true) }
 
+// StepEnded reports whether some task has called EndStep.
+func (t *Task) StepEnded() bool { return t.step.ended.Load() }
+
 // Totals are the counters of the finished steps that filled the dataset for which is says so, or nil.
 func (t *Task) Totals(is func(*Dataset) bool) *metrics.Totals {
 	for d, totals := range t.env.totals {

@@ -13,6 +13,7 @@ var layers = [][]string{
 	{"cmd", "bench", "examples", "scripts"},
 	{"jobs"},
 	{"sql"},
+	{"internal/sql"},
 	{"mr/hdfs", "mr/seqfile", "mr/yarn", "mr/mrtest", "mr/table"},
 	{"mr/tool"},
 	{"mr"},

@@ -1,0 +1,171 @@
+// Package statement makes a stage of a query: it plans the query in the run's
+// setup, drives the plan, and starts the run again when a type proves too narrow.
+package statement
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+	"github.com/mrbatch/mrbatch/internal/query/bind"
+	"github.com/mrbatch/mrbatch/internal/query/exec"
+	"github.com/mrbatch/mrbatch/internal/query/expr"
+	"github.com/mrbatch/mrbatch/internal/query/optimize"
+	"github.com/mrbatch/mrbatch/internal/query/plan"
+	"github.com/mrbatch/mrbatch/internal/query/types"
+	"github.com/mrbatch/mrbatch/internal/query/vector"
+	"github.com/mrbatch/mrbatch/internal/sql/catalog"
+	"github.com/mrbatch/mrbatch/mr"
+)
+
+// A Statement is a query, with all that its meaning depends on.
+type Statement struct {
+	Text    string
+	Params  map[string]types.Value
+	Sources catalog.Sources
+}
+
+// An Output takes the result.
+type Output interface {
+	// Sinks are those that it may write.
+	Sinks() []*schedule.Sink
+	// Prepare is told the result's columns in the setup of each attempt. If
+	// mayRetry, it does well to hold back what Retract could not undo.
+	Prepare(setup *schedule.Setup, p *plan.Plan, mayRetry bool) error
+	// Write runs the query.
+	Write(q *exec.Query, s *schedule.Session) error
+	// Retract forgets what a failed attempt wrote, and reports whether no one has seen it.
+	Retract() bool
+}
+
+type run struct {
+	Statement
+	out     Output
+	env     expr.Env
+	rewind  func() error
+	catalog *catalog.Catalog
+	plan    *plan.Plan
+}
+
+// Stage returns the stage that runs s under cfg. A mistake in the query fails it with an [mr.ConfigError].
+func (s Statement) Stage(cfg *mr.Config, out Output) mr.Stage {
+	return mr.Stage(schedule.GraphStage(func() (*schedule.Graph, error) {
+		if cfg.Reducers > 1 || cfg.Partitioner != 0 {
+			return nil, control.ConfigErrorf("a query has no reducers; --partition-by divides its result")
+		}
+		r := &run{Statement: s, out: out, env: expr.Env{Zone: s.Sources.Options.Zone, Now: time.Now()}, rewind: rewinder(cfg.Stdin)}
+		r.Sources.Surveyed = map[string]bool{}
+		return &schedule.Graph{
+			Setups: []func(*schedule.Setup) error{r.setUp},
+			Steps:  []*schedule.Step{{Name: "query", Sinks: out.Sinks(), Drive: r.drive}},
+			Retry:  r.retry,
+		}, nil
+	}))
+}
+
+// rewinder returns what puts a redirected file back where it is now.
+func rewinder(stdin io.Reader) func() error {
+	if f, ok := stdin.(*os.File); ok {
+		if at, err := f.Seek(0, io.SeekCurrent); err == nil {
+			return func() error { _, err := f.Seek(at, io.SeekStart); return err }
+		}
+	}
+	return func() error { return nil }
+}
+
+func (r *run) setUp(setup *schedule.Setup) (err error) {
+	r.env.MaxValue = int(setup.MaxRecord())
+	r.catalog = catalog.New(setup, r.Sources)
+	r.plan, err = r.catalog.Plan(r.build, isOfColumns)
+	if problem, ok := errors.AsType[*bind.Error](err); ok && problem.Mistake {
+		return &mr.ConfigError{Reason: err.Error()}
+	} else if err != nil {
+		return err
+	}
+	if err := setup.ReservePerWorker(exec.HeapPerWorker(r.plan) + r.catalog.HeapPerWorker(r.plan)); err != nil {
+		return err
+	}
+	shown := r.plan
+	if r.plan.Mode != plan.Run {
+		shown = textPlan("")
+	}
+	return r.out.Prepare(setup, shown, !r.catalog.Piped)
+}
+
+func (r *run) build() (*plan.Plan, error) {
+	p, err := bind.Bind(r.Text, bind.Options{Catalog: r.catalog, Params: r.Params, Env: r.env})
+	if err != nil {
+		return nil, err
+	}
+	return p, optimize.Optimize(p, r.env)
+}
+
+// isOfColumns reports a mistake that may lie in the columns that a sample showed.
+func isOfColumns(err error) bool {
+	problem, ok := errors.AsType[*bind.Error](err)
+	if !ok || !problem.Mistake {
+		return false
+	}
+	text := problem.Err.Error()
+	return strings.Contains(text, "no column") || strings.Contains(text, "no field") || strings.Contains(text, types.Varchar.String())
+}
+
+func (r *run) drive(s *schedule.Session) error {
+	q := exec.New(r.plan, r.catalog, r.env)
+	var err error
+	switch r.plan.Mode {
+	case plan.Run:
+		err = r.out.Write(q, s)
+	case plan.Explain:
+		err = r.writeText(s, r.plan.Explain(nil))
+	case plan.Analyze:
+		err = q.Execute(s, &exec.Consumer{Ordered: true, Open: func(*exec.Worker, exec.Push) (exec.Operator, error) {
+			return exec.Operator{Push: func(*vector.Batch) error { return nil }}, nil
+		}})
+		if err == nil {
+			err = r.writeText(s, r.plan.Explain(q.Figures))
+		}
+	}
+	return err
+}
+
+func (r *run) writeText(s *schedule.Session, text string) error {
+	return r.out.Write(exec.New(textPlan(text), nil, r.env), s)
+}
+
+// textPlan returns a plan that gives a row for each line of an explanation.
+func textPlan(text string) *plan.Plan {
+	p := &plan.Plan{Mode: plan.Explain, Names: []string{"plan"}}
+	values := &plan.Values{Output: []plan.Column{p.NewColumn("plan", types.Varchar.Type())}}
+	for line := range strings.Lines(text) {
+		values.Tuples = append(values.Tuples, []*expr.Expr{expr.Const(types.TextValue(strings.TrimSuffix(line, "\n")))})
+	}
+	p.Root = values
+	return p
+}
+
+// retry reports whether a run that failed on a misfit can start again. If not, it says why.
+func (r *run) retry(err error) (again bool, _ error) {
+	misfit, ok := errors.AsType[*catalog.Misfit](err)
+	var obstacle string
+	switch {
+	case !ok:
+		return false, err
+	case r.Sources.Surveyed[misfit.Table]:
+		return false, fmt.Errorf("%w; state its type, as in %s", err, misfit.Advice)
+	case r.catalog.Piped:
+		obstacle = "a pipe cannot be read again, so save it in a file"
+	case !r.out.Retract():
+		obstacle = "rows have been written, so give -o FILE"
+	default:
+		r.Sources.Surveyed[misfit.Table] = true
+		err = r.rewind()
+		return err == nil, err
+	}
+	return false, fmt.Errorf("%w; %s, or state the type, as in %s", err, obstacle, misfit.Advice)
+}

@@ -15,7 +15,7 @@ const HeadSize = input.HeadSize
 // one at a time, in input order, except that empty ones are not.
 type FrameFunc func(file File, head []byte) (Framing, error)
 
-// ErrShortHead, from a [FrameFunc], asks to be called again with twice as much
+// ErrShortHead from a [FrameFunc] asks to be called again with twice as much
 // of the text, up to [Config.MaxRecord]. Such a head is the whole text if its
 // length is no multiple of [HeadSize]; a newline is added where it would be.
 // Past the limit the run fails with the error, which may be wrapped to say why.

@@ -37,7 +37,7 @@ func main() {
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "bench", Short: "Measure mrbatch's speed and memory", SilenceUsage: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(compareCommand(), sweepCommand(), shapesCommand(), growthCommand(), scalingCommand(), memoryCommand(), reportCommand())
+	root.AddCommand(compareCommand(), tpchCommand(), sweepCommand(), shapesCommand(), growthCommand(), scalingCommand(), memoryCommand(), reportCommand())
 	return root
 }
 
@@ -128,7 +128,9 @@ func (b *bench) run(t tool, stdout io.Writer) error {
 
 // hold runs a contest on a workload's inputs, and records the result.
 func (b *bench) hold(c contest.Contest, inputs []input, conditions ...string) error {
-	c.Inputs, c.Rounds = map[string]string{}, cmp.Or(c.Rounds, b.rounds)
+	if c.Rounds = cmp.Or(c.Rounds, b.rounds); c.Inputs == nil {
+		c.Inputs = map[string]string{}
+	}
 	for _, in := range inputs {
 		path, err := b.store.Path(in.kind, in.size(b.size))
 		if err != nil {

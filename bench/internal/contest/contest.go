@@ -33,7 +33,9 @@ type Contest struct {
 	Rounds int
 	// Check compares each side's answer with the first one's. Nil checks nothing.
 	Check Check
-	Goal  Goal
+	// Answer, if set, is a saved output that takes the place of the first one's.
+	Answer string
+	Goal   Goal
 }
 
 // A Role says how a side's time is used.
@@ -82,6 +84,9 @@ func (r Runner) Run(ctx context.Context, c Contest) (Result, error) {
 
 	dir := filepath.Join(scratch, "run")
 	judge := judge{check: c.Check, kept: filepath.Join(scratch, "first")}
+	if c.Answer != "" {
+		judge.kept, judge.first = c.Answer, "the saved answer"
+	}
 	for round := range c.Rounds {
 		for i := range sides {
 			side, score := &sides[i], &result.Sides[i]

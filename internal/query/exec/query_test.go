@@ -46,7 +46,7 @@ func (f *fixture) Table(plan.TableRef) (*plan.Table, error) {
 	return &plan.Table{Name: "t", Columns: f.columns, Rows: float64(len(f.rows))}, nil
 }
 
-func (f *fixture) Scan(q *exec.Query, n *plan.Scan, _ []exec.KeyFilter, c *exec.Consumer) error {
+func (f *fixture) Scan(q *exec.Query, n *plan.Scan, keys []exec.KeyFilter, c *exec.Consumer) error {
 	var fields []plan.Column
 	for _, field := range n.Fields {
 		fields = append(fields, field.Column)
@@ -68,6 +68,9 @@ func (f *fixture) Scan(q *exec.Query, n *plan.Scan, _ []exec.KeyFilter, c *exec.
 				if !field.FilterOnly {
 					shown = append(shown, b.Cols[c])
 				}
+			}
+			for _, key := range keys {
+				b.Sel = key.NewSelector()(b.Cols[slices.Index(plan.IDs(fields), key.Column)], b.Rows())
 			}
 			if b, err = filters.Select(b); err == nil {
 				err = push(&vector.Batch{Cols: shown, N: b.N, Sel: b.Sel})

@@ -23,6 +23,7 @@ const (
 type Store struct {
 	memory  *Memory
 	writers []storeWriter
+	buffer  int // unless 0, all records go to disk, through buffers of this size
 }
 
 type storeWriter struct {
@@ -87,6 +88,9 @@ func (s *Store) AddRows(w *Worker, cols []*vector.Vector, rows []int32) error {
 
 // renew gives a writer an empty chunk, with room for need bytes if it can.
 func (s *Store) renew(sw *storeWriter, need int) (err error) {
+	if s.buffer > 0 {
+		return s.drain(sw)
+	}
 	size := min(max(2*cap(sw.chunk), 2*need, firstChunk), chunkSize)
 	next, err := s.memory.TryAlloc(size)
 	if err != nil {
@@ -103,6 +107,18 @@ func (s *Store) renew(sw *storeWriter, need int) (err error) {
 		sw.full = true
 	}
 	sw.chunk = next[:0]
+	return err
+}
+
+// drain is renew for a store that keeps nothing in memory.
+func (s *Store) drain(sw *storeWriter) (err error) {
+	if sw.chunk == nil {
+		sw.chunk, err = s.memory.Alloc(s.buffer)
+		sw.full = true
+	} else {
+		err = s.write(sw, sw.chunk, nil)
+	}
+	sw.chunk = sw.chunk[:0]
 	return err
 }
 

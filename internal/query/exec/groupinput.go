@@ -18,6 +18,7 @@ type groupInput struct {
 	projection *Projection
 	funcs      []*aggregate.Func
 	table      *groupTable // from the first row on
+	codes      *groupCodes // until the keys do not suit it, or the table spills
 	taken      int         // rows since the table was empty
 	hasSpilled bool
 	position   uint64 // in the task
@@ -38,6 +39,9 @@ const rowBits = 36
 func (a *aggregation) openInput(w *Worker, _ Push) (Operator, error) {
 	p, err := a.query.NewProjection(a.list, a.node.Input.Columns())
 	in := &groupInput{aggregation: a, worker: w, projection: p, funcs: a.newFuncs(), keys: make([]uint64, a.key.words*vector.MaxRows)}
+	if a.key.words > 0 {
+		in.codes = &groupCodes{}
+	}
 	if a.node.Sets != nil {
 		for _, t := range a.key.types {
 			v := vector.New(t)
@@ -87,9 +91,8 @@ func (in *groupInput) add(b *vector.Batch) error {
 	if in.key.words == 0 {
 		t.count = 1
 	} else {
-		keys := in.keys[:in.key.words*len(rows)]
 		input.At = in.at[:]
-		t.place(input.At, keys, in.key.encode(keys, in.keyCols, rows), in.keyCols, rows)
+		in.place(rows)
 	}
 	in.taken += len(rows)
 	for _, s := range in.hashed {
@@ -103,6 +106,20 @@ func (in *groupInput) add(b *vector.Batch) error {
 		in.addToStream(b, i+1, stream)
 	}
 	return nil
+}
+
+// place finds the states of each row's group.
+func (in *groupInput) place(rows []int32) {
+	if in.codes != nil && in.table.count <= fewGroups && in.codes.pack(in.keyCols, rows) {
+		rows = in.codes.lookUp(in.at[:], rows)
+		defer in.codes.learn(in.at[:])
+	} else {
+		in.codes = nil
+	}
+	if len(rows) > 0 {
+		keys := in.keys[:in.key.words*len(rows)]
+		in.table.place(in.at[:], keys, in.key.encode(keys, in.keyCols, rows), in.keyCols, rows)
+	}
 }
 
 // passing returns the rows for which a filter is true.
@@ -152,7 +169,7 @@ func (in *groupInput) makeRoom(groups int) (err error) {
 // spill writes a record of partial states for each group of the table.
 func (in *groupInput) spill(out *sortmerge.Writer) {
 	const atOnce = 256
-	in.hasSpilled = true
+	in.hasSpilled, in.codes = true, nil
 	t, keys := in.table, vector.NewBatch(in.key.types)
 	for g := range t.count {
 		if g%atOnce == 0 {

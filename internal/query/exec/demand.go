@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"unsafe"
+
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/types"
@@ -59,12 +61,19 @@ func nodeHeap(n plan.Node) (bytes int64) {
 			return true
 		})
 	}
-	switch n.(type) {
+	switch n := n.(type) {
+	case *plan.Join:
+		bytes += int64(unsafe.Sizeof(prober{}))
+	case *plan.Window:
+		bytes += 2*vector.MaxBytes + int64(len(n.Calls))*2*windowPageBytes
+		for _, c := range n.Input.Columns() {
+			bytes += livePages * vectorOf(c.Type, 0)
+		}
 	case *plan.Filter, *plan.Project, *plan.Limit, *plan.UnionAll:
 		return bytes
 	case *plan.Values:
 		bytes = 0 // whose expressions are evaluated one at a time
-	case *plan.Aggregate, *plan.Sort, *plan.Window:
+	case *plan.Aggregate, *plan.Sort:
 		bytes += 2 * vector.MaxBytes
 	}
 	for _, c := range n.Columns() {

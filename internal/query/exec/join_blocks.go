@@ -111,7 +111,7 @@ func (j *blockJoin) joinSegment(p *prober, t *joinTable, segment int, last bool)
 		return nil
 	})
 	if err == nil && !last && (j.keepsLeft() || j.Kind == plan.Semi) {
-		j.matches[segment], err = file.write(piece{}, matches, nil)
+		j.matches[segment], err = file.writePiece(piece{}, matches, nil, false)
 	}
 	return err
 }

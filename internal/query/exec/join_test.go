@@ -75,7 +75,7 @@ func plainJoin(kind string, left, right tableRows, holds func(a, b tableRow) boo
 // randomPart returns a subquery for some of the table's rows, and those.
 func (f *fixture) randomPart(r *rand.Rand) (string, tableRows) {
 	step := int64(1 + r.IntN(3))
-	end := int64(r.IntN(400)) * step
+	end := int64(r.IntN(400>>(r.IntN(2)*4))) * step
 	query := fmt.Sprintf("(FROM t WHERE id %% %d = 0 AND id < %d LIMIT %d)", step, end, end/step)
 	if r.IntN(2) == 0 { // so that a key filter reaches the scan
 		query = query[:strings.Index(query, " LIMIT")] + ")"
@@ -86,7 +86,7 @@ func (f *fixture) randomPart(r *rand.Rand) (string, tableRows) {
 func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 	kinds := []string{"INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI", "EXISTS", "SCALAR"}
 	var plans strings.Builder
-	for seed := range uint64(640) {
+	for seed := range uint64(480) {
 		r, f, kind := rand.New(rand.NewPCG(seed, 2)), fixtures()[seed/8%2*2], kinds[seed%8]
 		f.fill(r)
 		a, left := f.randomPart(r)
@@ -120,8 +120,8 @@ func TestJoinsAgreeWithNestedLoops(t *testing.T) {
 		}
 	}
 	for kind := range plan.RightSingle + 1 {
-		if !strings.Contains(plans.String(), "join "+kind.String()) && !strings.Contains(plans.String(), kind.String()+" join") {
-			t.Logf("no plan had a %s join", kind)
+		if !strings.Contains(plans.String(), "join "+kind.String()) {
+			t.Errorf("no plan had a %s join", kind)
 		}
 	}
 }

@@ -56,7 +56,12 @@ func (f *tempFile) allocate(size int64, first bool) (p piece, err error) {
 
 // write adds a piece, after previous if that is one.
 func (f *tempFile) write(previous piece, head, tail []byte) (piece, error) {
-	p, err := f.allocate(int64(len(head)+len(tail)), previous.size == 0)
+	return f.writePiece(previous, head, tail, previous.size == 0)
+}
+
+// writePiece is write, and counts a spill if first is set.
+func (f *tempFile) writePiece(previous piece, head, tail []byte, first bool) (piece, error) {
+	p, err := f.allocate(int64(len(head)+len(tail)), first)
 	put := func(data []byte, offset int64) {
 		if err == nil && len(data) > 0 {
 			_, err = f.file.WriteAt(data, offset)

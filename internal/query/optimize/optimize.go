@@ -38,6 +38,7 @@ func passes() []pass {
 		{"prune columns", (*optimizer).pruneColumns},
 		{"merge projections", (*optimizer).mergeProjections},
 		{"push limits", (*optimizer).pushLimits},
+		{"split windows", (*optimizer).splitWindows},
 		{"order joins", (*optimizer).orderJoins},
 		{"prune columns", (*optimizer).pruneColumns},
 		{"choose keys and sides", (*optimizer).chooseKeysAndSides},

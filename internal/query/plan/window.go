@@ -37,6 +37,11 @@ type Frame struct {
 	Start, End Bound
 }
 
+// IsWhole reports whether the frame is the whole partition.
+func (f Frame) IsWhole() bool {
+	return f.Start.Kind == UnboundedPreceding && f.End.Kind == UnboundedFollowing
+}
+
 // A BoundKind says where a frame starts or ends.
 type BoundKind uint8
 

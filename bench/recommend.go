@@ -14,7 +14,7 @@ func recommendComparison() comparison {
 }
 
 // The items are numbered in the order of their text, which breaks ties. Each pair is
-// added up once and then used both ways, and max_by keeps the best without a sort.
+// added up once and then used both ways, and QUALIFY is quicker here than max_by.
 const (
 	recommendTables = `SET preserve_insertion_order = true;
 		CREATE TABLE lines AS FROM read_json('ratings.jsonl', format = 'newline_delimited', columns = {uid: 'INTEGER', movie: 'INTEGER', rate: 'TINYINT'});
@@ -25,10 +25,10 @@ const (
 		CREATE TABLE neighbours AS
 			WITH dots AS (SELECT x.id AS a, y.id AS b, sum((x.rate * y.rate)::DOUBLE) AS dot FROM rated x JOIN rated y ON x.uid = y.uid AND x.id < y.id GROUP BY ALL),
 				cosines AS MATERIALIZED (SELECT a, b, dot / sqrt(x.norm * y.norm) AS cosine FROM dots JOIN items x ON x.id = a JOIN items y ON y.id = b),
-				best AS (SELECT a, unnest(max({cosine: cosine, minus: -b}, 100)) AS n FROM (FROM cosines UNION ALL SELECT b, a, cosine FROM cosines) GROUP BY a)
-			SELECT a, -n.minus AS b, n.cosine FROM best;
+				mirrored AS (FROM cosines UNION ALL SELECT b, a, cosine FROM cosines)
+			FROM mirrored QUALIFY row_number() OVER (PARTITION BY a ORDER BY cosine DESC, b) <= 100;
 		`
 	recommendQuery = `WITH scores AS (SELECT uid, b AS id, sum(rate * cosine) AS score FROM rated JOIN neighbours ON id = a GROUP BY ALL),
-			best AS (SELECT uid, unnest(max_by({id: id, score: score}, score, 10)) AS pick FROM scores ANTI JOIN rated USING (uid, id) GROUP BY uid)
-		SELECT uid, movie, pick.score FROM best JOIN items ON id = pick.id`
+			best AS (FROM scores ANTI JOIN rated USING (uid, id) QUALIFY row_number() OVER (PARTITION BY uid ORDER BY score DESC) <= 10)
+		SELECT uid, movie, score FROM best JOIN items USING (id)`
 )

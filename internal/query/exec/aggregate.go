@@ -65,7 +65,15 @@ func (q *Query) aggregate(n *plan.Aggregate, c *Consumer) error {
 	if err != nil {
 		return err
 	}
+	longest := 0
+	for _, in := range a.inputs {
+		longest = max(longest, in.longest)
+	}
 	a.inputs = nil
+	// The merge leaves room for one group's results.
+	if _, err := a.memory.Claim(min(int64(longest*len(a.states)), a.memory.Limit()/2)); err != nil {
+		return err
+	}
 	q.noteHeld(a.spilled)
 	return q.Run(&schedule.Step{From: into}, c, a.output((*groupOutput).addSlice))
 }

@@ -21,6 +21,7 @@ type groupInput struct {
 	codes      *groupCodes // until the keys do not suit it, or the table spills
 	taken      int         // rows since the table was empty
 	hasSpilled bool
+	longest    int    // of the values that it spilled
 	position   uint64 // in the task
 
 	keyCols, args, rest []*vector.Vector
@@ -82,22 +83,19 @@ func (in *groupInput) push(b *vector.Batch) error {
 
 // add gives the rows of b to the groups in keyCols.
 func (in *groupInput) add(b *vector.Batch) error {
-	rows := b.Rows()
-	if err := in.makeRoom(len(rows)); err != nil {
+	if err := in.place(b.Rows()); err != nil {
 		return err
 	}
-	t, input := in.table, &in.input
-	input.Words, input.Heap = t.rows, &t.heap
-	if in.key.words == 0 {
-		t.count = 1
-	} else {
-		input.At = in.at[:]
-		in.place(rows)
-	}
-	in.taken += len(rows)
-	for _, s := range in.hashed {
+	in.taken += b.Len()
+	for k, s := range in.hashed {
+		if k > 0 && in.table.refused && in.table.heap.Used() > vector.MaxBytes { // so a long text is not held once for each call
+			if err := in.place(b.Rows()); err != nil {
+				return err
+			}
+		}
+		t, input := in.table, &in.input
 		in.args = pickColumns(in.args, b.Cols, s.args)
-		input.Args, input.Rows, input.Words = in.args, in.passing(b, s.filter), t.rows[s.at:]
+		input.Args, input.Rows, input.Words, input.Heap = in.args, in.passing(b, s.filter), t.rows[s.at:], &t.heap
 		if err := in.funcs[s.index].Update(input); err != nil {
 			return err
 		}
@@ -109,7 +107,15 @@ func (in *groupInput) add(b *vector.Batch) error {
 }
 
 // place finds the states of each row's group.
-func (in *groupInput) place(rows []int32) {
+func (in *groupInput) place(rows []int32) error {
+	if err := in.makeRoom(len(rows)); err != nil {
+		return err
+	}
+	if in.key.words == 0 {
+		in.table.count = 1
+		return nil
+	}
+	in.input.At = in.at[:]
 	if in.codes != nil && in.table.count <= fewGroups && in.codes.pack(in.keyCols, rows) {
 		rows = in.codes.lookUp(in.at[:], rows)
 		defer in.codes.learn(in.at[:])
@@ -120,6 +126,7 @@ func (in *groupInput) place(rows []int32) {
 		keys := in.keys[:in.key.words*len(rows)]
 		in.table.place(in.at[:], keys, in.key.encode(keys, in.keyCols, rows), in.keyCols, rows)
 	}
+	return nil
 }
 
 // passing returns the rows for which a filter is true.
@@ -166,7 +173,8 @@ func (in *groupInput) makeRoom(groups int) (err error) {
 	return err
 }
 
-// spill writes a record of partial states for each group of the table.
+// spill writes a record of partial states for each group of the table, or several
+// if they are long. A value opens with the number of its first state.
 func (in *groupInput) spill(out *sortmerge.Writer) {
 	const atOnce = 256
 	in.hasSpilled, in.codes = true, nil
@@ -183,9 +191,14 @@ func (in *groupInput) spill(out *sortmerge.Writer) {
 			in.record = appendTagged(in.record[:0], in.group, 0)
 			key = in.record
 		}
-		in.data = in.data[:0]
-		for _, s := range in.hashed {
+		in.data = append(in.data[:0], 0)
+		for k, s := range in.hashed {
+			if len(in.data) > vector.MaxBytes/4 {
+				out.Add(key, in.data)
+				in.data = binary.AppendUvarint(in.data[:0], uint64(k))
+			}
 			in.data = in.funcs[s.index].Append(in.data, aggregate.State{Words: row[in.key.stored+s.at:], Heap: &t.heap})
+			in.longest = max(in.longest, len(in.data))
 		}
 		out.Add(key, in.data)
 	}

@@ -31,7 +31,12 @@ type groupOutput struct {
 }
 
 func (a *aggregation) newOutput(w *Worker, push Push) *groupOutput {
-	o := &groupOutput{aggregation: a, worker: w, push: push, funcs: a.newFuncs(), keys: vector.NewBatch(a.key.types), heap: a.newHeap(func() {})}
+	o := &groupOutput{aggregation: a, worker: w, push: push, funcs: a.newFuncs(), keys: vector.NewBatch(a.key.types)}
+	o.heap = a.newHeap(func() {
+		if o.heap.Used() > vector.MaxBytes { // only the oldest task may go far beyond what is granted
+			w.Task.Control().Fail(w.AwaitTurn())
+		}
+	})
 	var results []types.Type
 	for _, call := range a.calls {
 		o.finals, results = append(o.finals, a.newFunc(call.Call)), append(results, call.Type)

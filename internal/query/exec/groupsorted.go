@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/mrbatch/mrbatch/internal/query/aggregate"
 	"github.com/mrbatch/mrbatch/internal/query/types"
@@ -57,17 +58,21 @@ func (p *pendingRows) resetAll() {
 // addStates adds partial states to the latest group, whose first they may be.
 func (s *sortedGroups) addStates(value []byte, first bool) error {
 	o := s.output
-	if first {
-		for _, state := range o.hashed {
-			value = o.funcs[state.index].Decode(o.state(o.count-1, state), value)
-		}
-		return nil
-	}
+	k, n := binary.Uvarint(value)
 	defer s.partialHeap.Reset()
-	for _, state := range o.hashed {
-		value = o.funcs[state.index].Decode(aggregate.State{Words: s.partial[state.at:], Heap: &s.partialHeap}, value)
+	for value = value[n:]; len(value) > 0; k++ {
+		fn, total := o.funcs[o.hashed[k].index], o.state(o.count-1, o.hashed[k])
+		if first {
+			value = fn.Decode(total, value)
+			continue
+		}
+		partial := aggregate.State{Words: s.partial, Heap: &s.partialHeap}
+		value = fn.Decode(partial, value)
+		if err := fn.Combine(total, partial); err != nil {
+			return err
+		}
 	}
-	return o.combine(s.partial, &s.partialHeap)
+	return nil
 }
 
 // addRow adds a row of a stream to the latest group.

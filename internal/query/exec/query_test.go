@@ -233,6 +233,7 @@ func TestLongValues(t *testing.T) {
 		"SELECT sum(length(s)), length(last(s)) FROM (" + long + ")",
 		"SELECT sum(length(s)), arg_max(length(s), i) FROM (SELECT s, max(i) i FROM (" + long + ") GROUP BY s)",
 		"SELECT sum(length(s)), arg_max(length(s), i) FROM (SELECT i, max(s) s FROM (" + long + ") GROUP BY i)",
+		"SELECT sum(length(a) + length(b) + length(c)) // 3, arg_max(length(c), i) FROM (SELECT i, min(s) a, first(s) b, last(s) c FROM (" + long + ") GROUP BY i)",
 		"SELECT sum(length(s)), arg_max(length(s), i) FROM (SELECT i, mode(s) s FROM (" + long + ") GROUP BY i)",
 		"SELECT sum(length(s)), arg_max(length(s), i) FROM (" + long + " ORDER BY s LIMIT 100)",
 		"WITH w AS MATERIALIZED (" + long + ") SELECT sum(length(s)) // 2, length(last(s)) FROM (FROM w UNION ALL FROM w)",

@@ -38,10 +38,10 @@ for part in range(parts):
     db.sql(f"CALL dbgen(sf = {scale}, children = {parts}, step = {part})")
     tables = [name for name, in db.sql("SHOW TABLES").fetchall()]
     for name in tables:
-        db.sql(f"COPY {name} TO 'part.csv' (HEADER {part == 0})")
-        with open("part.csv", "rb") as rows, open(name + ".csv", "ab" if part else "wb") as table:
+        db.sql(f"COPY {name} TO 'rows.tmp' (HEADER {part == 0})")
+        with open("rows.tmp", "rb") as rows, open(name + ".csv", "ab" if part else "wb") as table:
             shutil.copyfileobj(rows, table)
-        os.remove("part.csv")
+        os.remove("rows.tmp")
 
 def columns(source):
     return [row[:2] for row in db.sql("DESCRIBE " + source).fetchall()]

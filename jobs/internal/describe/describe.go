@@ -1,20 +1,22 @@
 // Package describe shows how table jobs will read each file.
 //
 // It is a job, so that files reach it as they reach any other: listed, unpacked
-// and decoded. All the work is done as each is framed, and its text then ends.
+// and decoded.
 package describe
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
 	"github.com/mrbatch/mrbatch/mr/tool"
@@ -22,7 +24,7 @@ import (
 
 // Command returns "mrbatch describe".
 func Command() tool.Command {
-	var unreadable int
+	var d describer
 	return tool.Command{
 		Name:    "describe",
 		Summary: "Show how a table or a log will be read, and its columns",
@@ -39,65 +41,75 @@ start of a file.`,
 				if cfg.Format != 0 || cfg.OutputFormat != nil {
 					return nil, tool.Usagef("describe writes text for a person, and takes no --format")
 				}
-				reading := readOnlyHeads(cfg)
-				frame := func(file mr.File, head []byte) (mr.Framing, error) {
-					text, err := options.Describe(file, head)
-					if errors.Is(err, mr.ErrShortHead) {
-						return nil, fmt.Errorf("%s: %w", file.Name, err)
-					} else if err != nil {
-						text = "cannot be read: " + printable(err.Error()) + "\n"
-						unreadable++
-					}
-					reading.stop()
-					return &description{text: text}, nil
-				}
-				job := mr.MapOnly{Frame: frame, Map: write}
-				return []mr.Stage{job.Stage()}, nil
+				d.options, d.longestHead = &options, heapshare.New(cfg).MaxRecord()
+				g := mr.Graph{Setup: func(setup *mr.Setup) error { return setup.Reserve(3 * d.longestHead) }}
+				mr.Read(&g, "describe", nil, &mr.Sink{}, d.describeAll)
+				return []mr.Stage{g.Stage()}, nil
 			}
 		},
 		Finish: func(_ mr.Stats, err error) error {
-			if err == nil && unreadable > 0 {
-				return fmt.Errorf("%d of the files cannot be read as tables", unreadable)
+			if err == nil && d.unreadable > 0 {
+				return fmt.Errorf("%d of the files cannot be read as tables", d.unreadable)
 			}
 			return err
 		},
 	}
 }
 
-// A description is a file's framing, in which every byte ends a record, so that
-// none is too long.
-type description struct {
-	text    string
-	written atomic.Bool
+type describer struct {
+	options     *table.Options
+	longestHead int64
+	unreadable  int // files
 }
 
-func (*description) Skip() int   { return 0 }
-func (*description) States() int { return 0 }
-
-func (*description) Scan(_ int, data []byte) (next, first, last int) {
-	if len(data) == 0 {
-		return 0, -1, -1
-	}
-	return 0, 1, len(data)
-}
-
-func write(in *mr.Input, out *mr.Output) error {
-	in.CountRecords(0)
-	d, framed := in.Framing().(*description)
-	if !framed {
-		d = &description{text: "it is empty\n"}
-	}
-	if d.written.Swap(true) {
-		return nil
-	}
-	if in.File().Index > 0 {
-		out.Line(nil, '\n')
-	}
-	out.Line([]byte(printable(in.File().Name)), '\n')
-	for line := range strings.Lines(d.text) {
-		out.Line([]byte(strings.TrimRight("  "+line, " \n")), '\n')
+func (d *describer) describeAll(files *mr.Files, out *mr.Output) error {
+	for index := range files.Len() {
+		file := mr.File{Name: string(files.AppendFileName(nil, index)), Index: index}
+		text, err := files.Open(index)
+		if err != nil {
+			return err
+		}
+		description, err := d.describe(file, text)
+		if err := errors.Join(err, text.Close()); err != nil {
+			return err
+		}
+		if index > 0 {
+			out.Line(nil, '\n')
+		}
+		out.Line([]byte(printable(file.Name)), '\n')
+		for line := range strings.Lines(description) {
+			out.Line([]byte(strings.TrimRight("  "+line, " \n")), '\n')
+		}
 	}
 	return nil
+}
+
+// describe reads as much of text as a job's [mr.FrameFunc] would be shown.
+func (d *describer) describe(file mr.File, text io.Reader) (string, error) {
+	var head bytes.Buffer
+	for size := int64(mr.HeadSize); ; size *= 2 {
+		_, err := io.CopyN(&head, text, size-int64(head.Len()))
+		switch {
+		case err != nil && !errors.Is(err, io.EOF):
+			return "", err
+		case head.Len() == 0:
+			return "it is empty\n", nil
+		case err != nil && head.Len()%mr.HeadSize == 0:
+			head.WriteByte('\n') // or it would seem to go on
+		}
+		description, err := d.options.Describe(file, head.Bytes())
+		if errors.Is(err, mr.ErrShortHead) && int64(head.Len()) == size {
+			if size <= d.longestHead {
+				continue
+			}
+			err = fmt.Errorf("%w (--max-record raises the limit)", err)
+		}
+		if err != nil {
+			d.unreadable++
+			return "cannot be read: " + printable(err.Error()) + "\n", nil
+		}
+		return description, nil
+	}
 }
 
 // printable quotes text that could act on a terminal.

@@ -37,6 +37,9 @@ func New(cfg *mr.Config) *Share {
 	return s
 }
 
+// MaxRecord is the length of the longest record that the engine reads.
+func (s *Share) MaxRecord() int64 { return s.maxRecord }
+
 // Short is the size of which every task may hold a few buffers without asking.
 func (s *Share) Short() int { return s.short }
 

@@ -32,6 +32,7 @@ func TestOnlyTheStartIsRead(t *testing.T) {
 	for _, e := range []struct{ mark, repeated, encoding, want string }{
 		{repeated: "ann,1\n", want: "ann"},
 		{mark: "\xef\xbb\xbfname,n\n", repeated: "ann,1\n", want: "1  name"},
+		{mark: "\x00\x00", repeated: "ann,1\n", want: "ann"},
 		{mark: "[", repeated: `{"a":"ann"},`, want: "ann"},
 		{mark: "\xff\xfe", repeated: "\xe9\x00,\x001\x00\n\x00", want: "é"},
 		{repeated: "\xd6\xd0\xce\xc4\xd6\xd0,1\n", encoding: "gbk", want: "中文中"},

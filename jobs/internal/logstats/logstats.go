@@ -6,6 +6,7 @@ package logstats
 
 import (
 	"time"
+	"unicode"
 
 	"github.com/spf13/pflag"
 
@@ -38,7 +39,7 @@ is a bad record.`,
 }
 
 func define(flags *pflag.FlagSet) tool.Build {
-	per := flags.String("per", "hour", "count by this `UNIT`: minute, hour or day")
+	per := flags.String("per", "hour", "count by this `UNIT`: minute, hour, day, week, month, quarter, year, or a length such as 5m")
 	success := flags.String("success", "100-399", "the `STATUSES` that are successes, as in 200,300-399")
 	split := flags.Bool("split-outcomes", false, "with -O, write the failed to part 0, successes to part 1, the undefined to part 2")
 	var options table.Options
@@ -47,8 +48,13 @@ func define(flags *pflag.FlagSet) tool.Build {
 	return func(cfg *mr.Config, _ []string) ([]mr.Stage, error) {
 		options.Format = table.Log
 		c := &counter{log: &table.Table{Options: options, Columns: []string{"time:" + *per, "status"}, Lenient: true}}
-		if _, c.unit = table.ParseColumn(c.log.Columns[timeColumn]); c.unit != table.Minute && c.unit != table.Hour && c.unit != table.Day {
-			return nil, tool.Usagef("--per takes minute, hour or day, not %q", *per)
+		name, unit := table.ParseColumn(c.log.Columns[timeColumn])
+		if name != "time" || !unit.IsTime() || *per == "time" {
+			return nil, tool.Usagef("--per takes minute, hour, day, week, month, quarter, year, or a length such as 30s, 5m or 6h, not %q", *per)
+		}
+		c.unit = unit
+		if unicode.IsDigit(rune((*per)[0])) {
+			*per = name // a length is no name for a column
 		}
 		var err error
 		if c.outcomes, err = parseSuccesses(*success); err != nil {

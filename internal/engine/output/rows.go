@@ -22,6 +22,7 @@ type Rows struct {
 	control *control.Control
 	table   *Table // nil where no row may be written
 	turn    *ordered.Turn
+	text    utf8Stream // checked in the formats that are read as UTF-8
 
 	// The field being written in pieces:
 	pending []byte
@@ -67,6 +68,9 @@ func (o *Rows) write(data []byte) {
 	case o.table == nil:
 		o.control.Fail(errors.New("a stage before the last wrote a row; it must emit through the next job's Emitter"))
 	default:
+		if o.format >= JSONL && !o.text.continues(data) {
+			o.control.Warn("the output is not valid UTF-8, so what reads it may take different texts for one; name the input's encoding with --encoding")
+		}
 		o.table.SetWidth(int64(o.column))
 		_, err := o.turn.Write(data)
 		o.control.Fail(err)

@@ -105,17 +105,17 @@ func (s *source) longRowIsCut(head sample, rows []sampleRow) bool {
 	return len(rows) < firstRows && len(head.text)-end > end && len(rows[0].fields) < firstRows
 }
 
-// eachSampleRow visits the whole rows of the sample from skip on, and returns
-// the scanner on the row that the cut runs through, if there is one.
-func (s *source) eachSampleRow(head sample, visit func(row *delimited.Scanner)) (cutRow *delimited.Scanner) {
+// eachSampleRow visits the whole rows of the sample from skip on, while visit
+// returns true. It returns the scanner on the row that the cut runs through, if it gets there.
+func (s *source) eachSampleRow(head sample, visit func(row *delimited.Scanner) bool) (cutRow *delimited.Scanner) {
 	text := head.text[s.skip:]
 	scanner := delimited.NewScanner(s.dialect, maxWidth)
 	for scanner.Reset(text); scanner.Next(); {
 		if head.cut && len(scanner.Rest()) == 0 && (scanner.Fault == delimited.Unclosed || text[len(text)-1] != '\n') {
 			return scanner
 		}
-		if !scanner.Empty() {
-			visit(scanner)
+		if !scanner.Empty() && !visit(scanner) {
+			break
 		}
 	}
 	return nil
@@ -128,14 +128,15 @@ func (s *source) measure(head sample) (rows []sampleRow, err error) {
 	var widths []tally // few, as they all fit in the sample
 	names, fields, found := s.requiredNames(), 0, false
 	s.unbounded = false
-	cutRow := s.eachSampleRow(head, func(row *delimited.Scanner) {
-		if i := slices.IndexFunc(widths, func(t tally) bool { return t.width == row.Fields }); i >= 0 {
-			widths[i].rows++
-		} else {
-			widths = append(widths, tally{row.Fields, 1})
+	majority := bytes.Count(head.text[s.skip:], []byte("\n"))/2 + 1
+	cutRow := s.eachSampleRow(head, func(row *delimited.Scanner) bool {
+		i := slices.IndexFunc(widths, func(t tally) bool { return t.width == row.Fields })
+		if i < 0 {
+			i, widths = len(widths), append(widths, tally{width: row.Fields})
 		}
+		widths[i].rows++
 		if len(rows) == headerRows || fields > sampledFields || len(rows) >= firstRows && found {
-			return
+			return widths[i].rows <= majority
 		}
 		sampled := newSampleRow(row)
 		sampled.start, sampled.end = cap(head.text)-cap(row.Record), len(head.text)-len(row.Rest())
@@ -145,6 +146,7 @@ func (s *source) measure(head sample) (rows []sampleRow, err error) {
 			err = fmt.Errorf("a quote opens on line %d and never closes", sampled.line+bytes.Count(row.Record[:row.Quote], []byte("\n")))
 		}
 		rows = append(rows, sampled)
+		return true
 	})
 	switch {
 	case len(widths) > 0:

@@ -110,7 +110,7 @@ type trial struct {
 // try reads the whole rows of text, and shows each sound one to visit.
 func try(text sample, d delimited.Dialect, visit func(*delimited.Scanner)) (t trial) {
 	probe := source{Layout: Layout{dialect: d}}
-	probe.eachSampleRow(text, func(row *delimited.Scanner) {
+	probe.eachSampleRow(text, func(row *delimited.Scanner) bool {
 		t.ragged = t.ragged || t.width > 0 && row.Fields != t.width
 		t.width = row.Fields
 		if row.Fault != delimited.Sound {
@@ -118,6 +118,7 @@ func try(text sample, d delimited.Dialect, visit func(*delimited.Scanner)) (t tr
 		} else if visit != nil {
 			visit(row)
 		}
+		return true
 	})
 	return t
 }

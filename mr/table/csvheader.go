@@ -66,7 +66,7 @@ func (s *source) findHeader(rows []sampleRow) (int, error) {
 	case s.table.Header == WithHeader:
 		return likely, nil
 	case !s.looksLikeHeader(rows[likely:]):
-		s.couldHaveHeader = s.table.Header == LikelyHeader && !rows[likely].hasValue()
+		s.couldHaveHeader = s.table.Header == LikelyHeader && !rows[likely].hasValue() && !recurs(rows[likely:])
 		if s.couldHaveHeader {
 			s.notef("line %d is counted as a row; if it is a header, give --header, and otherwise --no-header", rows[likely].line)
 		}
@@ -147,7 +147,9 @@ func (s *source) missingName(rows []sampleRow, names []string) error {
 		}
 	}
 	message := unknownColumn(lacking(best)[0], best.fields)
-	if slices.ContainsFunc(best.fields, isValue) {
+	if best.isText() {
+		message += textAdvice
+	} else if best.hasValue() {
 		message += s.headerlessAdvice()
 	}
 	return errors.New(message)
@@ -177,7 +179,7 @@ func (s *source) belowTitles(rows []sampleRow) int {
 // above a column of numbers or times, or among the usual names.
 func (s *source) looksLikeHeader(rows []sampleRow) bool {
 	first := rows[0].fields
-	if slices.ContainsFunc(first, isValue) {
+	if rows[0].hasValue() || recurs(rows) {
 		return false
 	}
 	likely := false
@@ -189,8 +191,6 @@ func (s *source) looksLikeHeader(rows []sampleRow) bool {
 		for _, row := range rows[1:] {
 			switch {
 			case i >= len(row.fields) || row.fields[i] == "":
-			case row.fields[i] == name && !slices.Equal(row.fields, first):
-				return false
 			case isValue(row.fields[i]):
 				values++
 			default:
@@ -200,6 +200,20 @@ func (s *source) looksLikeHeader(rows []sampleRow) bool {
 		likely = likely || values > 4*words || findName(s.table.Usual, name) >= 0
 	}
 	return likely
+}
+
+// recurs reports whether a later row has a word of the first in the same column,
+// without being that row again, as a header is where files were joined.
+func recurs(rows []sampleRow) bool {
+	first := rows[0].fields
+	return slices.ContainsFunc(rows[1:], func(row sampleRow) bool {
+		for i, field := range row.fields[:min(len(row.fields), len(first))] {
+			if field == first[i] && strings.TrimSpace(field) != "" {
+				return !slices.Equal(row.fields, first)
+			}
+		}
+		return false
+	})
 }
 
 // isValue reports whether a field is a number or a time.
@@ -291,7 +305,7 @@ func (s *source) placeColumns(rows []sampleRow) error {
 		case position >= s.Width && s.table.Header == 0 && len(rows) > 0 && findName(rows[0].fields, c.name) >= 0:
 			return fmt.Errorf("no column %d by position; if %s is a name in line %d, give --header", position+1, c.name, rows[0].line)
 		case position >= s.Width && s.Width <= 1:
-			return fmt.Errorf("no column %d: its rows have one field; if they should have more, give --delimiter", position+1)
+			return fmt.Errorf("no column %d: its rows have one field; if they should have more, give --delimiter, or --input-format fields to cut at blanks", position+1)
 		case position >= s.Width:
 			return fmt.Errorf("no column %d: its rows have %d fields, separated by %q", position+1, s.Width, s.Delimiter)
 		}

@@ -66,7 +66,7 @@ func (s *source) chooseDecimal(head sample) {
 	var oursSeen, othersSeen bool
 	shown, doubtful := map[columnMark]bool{}, map[columnMark]string{}
 	doubtfulMark := byte(decimal.EitherMark)
-	s.eachSampleRow(head, func(row *delimited.Scanner) {
+	s.eachSampleRow(head, func(row *delimited.Scanner) bool {
 		for i := range min(row.Fields, maxWidth) {
 			mark, sure := decimal.Mark(row.Field(i))
 			vote := 1
@@ -85,6 +85,7 @@ func (s *source) chooseDecimal(head sample) {
 				}
 			}
 		}
+		return true
 	})
 	switch {
 	case oursSeen && ours < 0, !oursSeen && others < 0:

@@ -143,7 +143,7 @@ func (s *source) formatName() (name, flag string, loneCR bool) {
 	}
 	name, flag = [...]string{CSV: "CSV", TSV: "TSV", JSONL: "JSON Lines", Log: "a log", Fields: "fields between blanks"}[s.Format], "--input-format"
 	switch r := inner.(type) {
-	case objectReader:
+	case *objectReader:
 		name = "JSON objects, told by their braces"
 		if r.inArray {
 			name = "a JSON array of objects"

@@ -28,8 +28,7 @@ func seemsUTF8(text []byte) bool {
 // checkUTF8 warns if what the job uses of the row is not UTF-8.
 func (r *Row) checkUTF8() {
 	invalid := func(text []byte) bool { return !utf8.Valid(text) }
-	copiesRows := r.source.table.Lenient || r.source.table.Lossless
-	if copiesRows && invalid(r.raw) || slices.ContainsFunc(r.texts, invalid) {
+	if r.source.table.Copied && invalid(r.raw) || slices.ContainsFunc(r.texts, invalid) {
 		r.checksUTF8 = false
 		r.warn(notUTF8 + ", so its bytes pass through as they are; " + nameEncoding)
 	}

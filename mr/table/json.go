@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/format/jsonl"
+	"github.com/mrbatch/mrbatch/internal/format/log"
 )
 
 var (
@@ -32,14 +33,14 @@ func (s *source) detectJSON(head sample) (learner, error) {
 		case !told && content[0] == '[' && (json.Valid(content) || json.Valid(firstLine) || head.cut && len(firstLine) == len(content) || jsonBrackets().Match(content)):
 			return nil, errors.New("it holds JSON arrays of something other than objects; if that is text, give --input-format csv")
 		case jsonOpening().Match(firstLine) && !bytes.Contains(firstLine, []byte("}\t")):
-			return s.learnJSON, nil
+			return s.learnJSONLines, nil
 		}
 	}
 	if told {
-		return s.learnJSON, nil
+		return s.learnJSONLines, nil
 	}
-	if objects := countObjects(head.lines()); objects > 0 && head.isEnough(objects) && objects > countRequests(head.lines()) {
-		return s.learnJSON, nil
+	if objects := countObjects(head.lines()); objects > 0 && head.isEnough(objects) && objects > log.CountRequests(head.lines()) {
+		return s.learnJSONLines, nil
 	}
 	return nil, nil
 }
@@ -56,6 +57,14 @@ func countObjects(text []byte) (objects int) {
 		}
 	}
 	return objects
+}
+
+// learnJSONLines sees through prefixes if any of the first lines has one.
+func (s *source) learnJSONLines(head sample) error {
+	if format := log.PrefixedObjects(head.lines()); format != nil {
+		return s.logLearner(format)(head)
+	}
+	return s.learnJSON(head)
 }
 
 // learnJSON settles how the file spells each path. Any record may bring a new

@@ -23,15 +23,16 @@ func ignoresLines(head sample) bool {
 		}
 	}
 	var objects jsonl.Objects
-	inObjects := 0
+	inObjects, afterText := 0, false
 	for objects.Reset(text); objects.Next(); {
 		if objects.Written[0] != '{' && inObjects > 0 && inLines == 0 {
 			return false // such as a table whose first column is JSON
 		}
 		lines.Reset(objects.Line())
-		if lines.Next() && lines.Fault == jsonl.Sound {
+		if lines.Next() && lines.Fault == jsonl.Sound && !afterText {
 			inObjects += len(objects.Written)
 		}
+		afterText = objects.Written[0] != '{' // as in a log's line that ends with an object
 	}
 	return inObjects > max(inLines, len(text)/2) && !bytes.Contains(text, []byte("}\t{"))
 }
@@ -49,7 +50,8 @@ func (s *source) learnJSONObjects(head sample) error {
 	if err := s.learnJSON(lines); err != nil {
 		return err
 	}
-	s.reader = objectReader{inArray: bytes.HasPrefix(bytes.TrimSpace(head.text), []byte("["))}
+	s.objects = &objectReader{inArray: bytes.HasPrefix(bytes.TrimSpace(head.text), []byte("["))}
+	s.reader = s.objects
 	return nil
 }
 
@@ -69,16 +71,30 @@ func adviseOnArray(head sample, name string) (advice string) {
 
 // An objectReader tells JSON objects by their braces. Their depth has no bound,
 // so the file is framed in one pass, and only parsed in parallel.
-type objectReader struct{ inArray bool }
+type objectReader struct {
+	inArray bool
+	closed  bool // what has been scanned ends in a bracket
+}
 
-func (objectReader) States() int { return 0 }
+func (*objectReader) States() int { return 0 }
 
-func (objectReader) Scan(state int, data []byte) (next, first, last int) {
+func (o *objectReader) Scan(state int, data []byte) (next, first, last int) {
+	if text := bytes.TrimRight(data, " \t\r\n\x00"); len(text) > 0 {
+		o.closed = text[len(text)-1] == ']'
+	}
 	return jsonl.ScanObjects(state, data)
 }
 
-func (o objectReader) newScanner(r *Row) scanner {
-	s := &objectScanner{scanner: jsonReader{}.newScanner(r), row: r, inArray: o.inArray}
+// Unfinished gives the engine a warning, if there is one, once it has scanned the whole file.
+func (s *source) Unfinished() string {
+	if s.objects == nil || !s.objects.inArray || s.objects.closed || s.table.Comment != "" {
+		return ""
+	}
+	return "it does not end with the ] of its JSON array, so it may be cut short"
+}
+
+func (*objectReader) newScanner(r *Row) scanner {
+	s := &objectScanner{scanner: jsonReader{}.newScanner(r), row: r}
 	r.written = func([]byte) []byte { return s.objects.Written }
 	return s
 }
@@ -88,16 +104,9 @@ type objectScanner struct {
 	scanner
 	row     *Row
 	objects jsonl.Objects
-	inArray bool
 }
 
-func (s *objectScanner) reset(chunk []byte) {
-	s.objects.Reset(chunk)
-	// Only a file's last chunk goes on past its last object.
-	if s.inArray && bytes.HasSuffix(bytes.TrimSpace(chunk), []byte(",")) && s.row.source.table.Comment == "" {
-		s.row.warn("its JSON array ends in a comma and never closes, so the file may be cut short")
-	}
-}
+func (s *objectScanner) reset(chunk []byte) { s.objects.Reset(chunk) }
 
 func (s *objectScanner) next() bool {
 	r := s.row

@@ -48,9 +48,6 @@ func (s *source) detectDamagedLog(head sample) (learner, error) {
 	return s.logLearner(format), nil
 }
 
-// countRequests returns how many lines of text are from an access log.
-func countRequests(text []byte) int { return log.CountRequests(text) }
-
 func (s *source) logHints() log.Hints {
 	hints := log.Hints{Certain: s.table.Format == Log}
 	for i := range s.columns {

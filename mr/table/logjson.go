@@ -37,7 +37,7 @@ func (s *source) learnPrefixedJSON(head sample, prefixes *logReader) error {
 	}
 	s.selectLogColumns(prefixes, columns)
 	s.reader = &prefixedJSONReader{reader: s.reader, prefixes: prefixes, columns: columns}
-	if s.table.Lossless {
+	if s.table.Copied {
 		s.notef("its JSON objects are copied without the prefixes of their lines")
 	}
 	return nil

@@ -1,4 +1,4 @@
-// Package table reads columns by name from CSV, TSV, JSON Lines and access logs.
+// Package table reads columns by name from CSV, TSV, JSON and logs.
 //
 // A job names its columns in a [Table], hands [Table.Frame] to the engine, and
 // ranges over [Rows] in its mapper:
@@ -44,7 +44,7 @@ const (
 	CSV    Format = iota + 1 // RFC 4180, with any delimiter
 	TSV                      // tabs, with no quoting
 	JSONL                    // JSON objects: one a line, indented, or in an array
-	Log                      // a web server's Common or Combined format
+	Log                      // lines in a known log format, or that of --log-format or --pattern
 	Fields                   // words between blanks, as awk cuts them
 )
 
@@ -97,6 +97,10 @@ type Table struct {
 	// Lossless makes a bad record fail the run, with a message that names
 	// --rejects. A job that must not drop a row sets it unless rejects are saved.
 	Lossless bool
+
+	// Copied says that the job writes whole rows, and not just its Columns. What
+	// such a copy would lose or garble then gets a warning.
+	Copied bool
 
 	// Sorted says that the job orders rows by its Columns. One without a type then
 	// gets a warning if it holds numbers or times, which text puts out of order.
@@ -172,7 +176,8 @@ type source struct {
 	sampled         *sampleReport // if set, it takes what is reported of the sample's rows
 	above           linesAbove
 	reader          reader
-	notes           []string // warnings
+	objects         *objectReader // the reader, or one inside it, for JSON that is not in lines
+	notes           []string      // warnings
 
 	keepsEmptyRows bool // a query reads them as rows of NULLs
 }

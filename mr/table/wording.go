@@ -35,6 +35,17 @@ func unknownColumn(name string, known []string) string {
 	return message + "; the columns are " + strings.Join(listed, ", ")
 }
 
+const textAdvice = "; if it is a log or other text, give --log-format or --pattern, or --input-format fields with positions from 1"
+
+// isText reports whether the row is more like a line of a log or of prose than a header.
+func (r sampleRow) isText() bool {
+	longest := 0
+	for _, field := range r.fields {
+		longest = max(longest, len(strings.Fields(field)))
+	}
+	return longest > 1 && len(r.fields) == 1 || longest > 2 && strings.ContainsAny(r.fields[0], "0123456789")
+}
+
 // headerlessAdvice ends the complaint about a name, where the first row holds values.
 func (s *source) headerlessAdvice() string {
 	const advice = "; if it has no header, give positions from 1"

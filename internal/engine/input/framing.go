@@ -24,6 +24,12 @@ type Framing interface {
 	Scan(state int, data []byte) (next, first, last int)
 }
 
+// A closedFraming is one of no States whose text must end in a certain way.
+type closedFraming interface {
+	// Unfinished is called after the last Scan, and returns a warning or "".
+	Unfinished() string
+}
+
 // Lines is the framing of records that end in LF.
 var Lines Framing = endByte('\n')
 

@@ -130,6 +130,11 @@ func (t *Task) NextChunk() bool {
 	}
 	t.queue.control.Fail(err)
 
+	if framing, ok := t.source.framing.(closedFraming); ok && err == nil && t.text.ended {
+		if warning := framing.Unfinished(); warning != "" {
+			t.queue.control.Warn(t.source.Name + ": " + warning)
+		}
+	}
 	t.quota -= int64(len(chunk))
 	ended := err != nil || t.text.ended
 	t.exhausted = ended || t.quota <= 0

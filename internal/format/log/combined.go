@@ -116,12 +116,20 @@ func (p *combinedParser) parse(line []byte) bool {
 			}
 		}
 		if n = bytes.IndexByte(line[from:min(from+longestTime, len(line))], ']'); n >= 0 {
-			if at, ok := p.s.clock.ParseWritten(line[from : from+n]); ok {
+			if at, ok := p.parseOtherTime(line[from : from+n]); ok {
 				p.open, p.close, p.s.Time = from-1, from+n, at
 				return true
 			}
 		}
 	}
+}
+
+// parseOtherTime reads ISO 8601, and the time as Python's web servers write it.
+func (p *combinedParser) parseOtherTime(text []byte) (clock.Instant, bool) {
+	if len(text) == len("10/Nov/2024 12:11:55") && text[2] == '/' && isLetter(text[3]) && text[11] == ' ' {
+		return p.s.clock.ParseOrdered(text, clock.AnyOrder)
+	}
+	return p.s.clock.ParseWritten(text)
 }
 
 func (p *combinedParser) pick(selection *Selection, texts [][]byte) (fault *Fault) {

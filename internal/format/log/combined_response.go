@@ -133,6 +133,11 @@ func (p *combinedParser) cutTail(wanted part, check bool) (fault *Fault) {
 		}
 		return faultOfBytes
 	}
+	if check && isDash(size) && len(trimBlanks(rest)) > 0 && isBlankAfterPrefixes(p.line[:p.open]) {
+		// Envoy opens with the time, and has flags where others have the bytes.
+		p.size, p.referer, p.agent, p.extras = nil, nil, nil, nil
+		return faultOfBytes
+	}
 	if wanted&(headersPart|extrasPart) == 0 {
 		return nil
 	}

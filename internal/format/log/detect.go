@@ -38,6 +38,9 @@ func Detect(head []byte, hints Hints) *Format {
 		f.Learn(head)
 		return f
 	}
+	if !has(head, ' ') && !has(head, '=') {
+		return nil
+	}
 	candidates := findCandidates(head, hints)
 	for _, c := range candidates {
 		c.format.Learn(head)
@@ -68,14 +71,20 @@ func findCandidates(head []byte, hints Hints) (candidates []candidate) {
 			candidates = append(candidates, candidate{f.Copy(), n})
 		}
 	}
-	for _, f := range compiledFormats() {
-		consider(f, 100/share)
+	if mayBeKnown(sample) {
+		for _, f := range compiledFormats() {
+			consider(f, 100/share)
+		}
 	}
 	requests += count(Combined(), sample)
 	if 2*requests > lines || hasEnoughRequests(head) {
 		candidates = append(candidates, candidate{Combined(), requests})
 	}
-	if hints.Positions && !hints.Certain || opensWithHeader(head, hints.Names) {
+	if opensWithHeader(head, hints.Names) {
+		// A table may have a log's lines in one of its columns.
+		return slices.DeleteFunc(candidates, func(c candidate) bool { return !hints.Certain && !c.format.HasAll(hints.Names) })
+	}
+	if hints.Positions && !hints.Certain {
 		return candidates
 	}
 	// A job that names no column can read any text, and gains little from a guess.

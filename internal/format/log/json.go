@@ -1,6 +1,10 @@
 package log
 
-import "github.com/mrbatch/mrbatch/internal/format/jsonl"
+import (
+	"bytes"
+
+	"github.com/mrbatch/mrbatch/internal/format/jsonl"
+)
 
 // objectFormat finds the JSON object after a line's prefixes, which is its
 // column 0. Reading the object is left to the reader of JSON Lines.
@@ -8,6 +12,23 @@ func objectFormat() *Format {
 	f := newFormat("a log of JSON objects", nil)
 	f.JSON, f.misfit.Reason = true, "not a JSON object"
 	f.newParser = func(s *Scanner) parser { return &objectParser{s: s} }
+	return f
+}
+
+// PrefixedObjects returns the format of JSON Lines of which some in head have a
+// prefix, already learnt, or nil if none has.
+func PrefixedObjects(head []byte) *Format {
+	var others []byte
+	for line := range bytes.Lines(head) {
+		if line[0] != '{' {
+			others = append(others, line...)
+		}
+	}
+	f := objectFormat()
+	if count(f, others) == 0 {
+		return nil
+	}
+	f.Learn(others)
 	return f
 }
 

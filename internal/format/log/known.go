@@ -1,6 +1,9 @@
 package log
 
-import "sync"
+import (
+	"bytes"
+	"sync"
+)
 
 // A knownFormat is one that a program writes unless it is told otherwise. Its
 // lines are written as nginx's format strings are, and ${name:kind} says what a
@@ -94,6 +97,19 @@ var knownFormats = []knownFormat{
 }
 
 const ingressTitle = "a Kubernetes nginx ingress's log"
+
+// fewestSpaces is how many the shortest line of a known format has.
+const fewestSpaces = 7
+
+// mayBeKnown saves most runs the time that it takes to compile the formats.
+func mayBeKnown(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if bytes.Count(line, []byte(" ")) >= fewestSpaces {
+			return true
+		}
+	}
+	return false
+}
 
 // compiledFormats are the known formats. A file gets a copy of its own to learn into.
 var compiledFormats = sync.OnceValue(func() (formats []*Format) {

@@ -140,9 +140,10 @@ func reduce(groups *mr.Groups[[]byte, activity], out *mr.Output) error {
 		first := true
 		for part := range parts.All() {
 			if first {
-				total.last, first = part.last, false
+				total, first = part, false
+			} else {
+				total = combine(total, part)
 			}
-			total = combine(total, part)
 		}
 		out.Text(user).Int(total.clicks).Int(total.purchases).Int(total.last).End()
 	}

@@ -165,7 +165,7 @@ func (p *Packer) Pack(row *table.Row) (packed []byte, ok bool) {
 	case p.file.Format == table.JSONL:
 		p.takeMembers(row)
 	case !p.takeFields(row):
-		row.Reject("the line has more trailing fields than those at the start of the log, and the output has no column for them")
+		row.Reject("the line has a field that those at the start of the log lack, and the output has no column for it")
 		return nil, false
 	}
 	if len(p.extras) > 0 && !p.keepsExtras {

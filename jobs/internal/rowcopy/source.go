@@ -40,7 +40,7 @@ type Source struct {
 // NewSource returns a source that reads short rows as blank, and that drops no
 // row unless --rejects saves it.
 func NewSource(cfg *mr.Config, heap *heapshare.Share, options table.Options, columns []string) *Source {
-	return &Source{Heap: heap, Table: &table.Table{Options: options, Columns: columns, Lenient: true, Lossless: cfg.Rejects == ""}}
+	return &Source{Heap: heap, Table: &table.Table{Options: options, Columns: columns, Copied: true, Lenient: true, Lossless: cfg.Rejects == ""}}
 }
 
 // Frame is [table.Table.Frame]. It also notes how the first file ends its lines.

@@ -54,8 +54,11 @@ func (c *Coordinator) OutputLocation() (url string, shared bool) {
 
 // Sample maps a little of the input, and leaves no trace of that in the figures.
 func (c *Coordinator) Sample(spans []Span, to Sink) error {
-	framed := func(file input.File, _ []byte) (input.Framing, error) { return c.framings[file.Index], nil }
-	return c.exec.Unrecorded(func() error { return c.engine.mapSpans(framed, spans, Route{Cut: Ranges}, to) })
+	return c.exec.Unrecorded(func() error { return c.engine.mapSpans(c.framed, spans, Route{Cut: Ranges}, to) })
+}
+
+func (c *Coordinator) framed(file input.File, _ []byte) (input.Framing, error) {
+	return c.framings[file.Index], nil
 }
 
 // Absorb adds up what tasks did. Map tasks come all at once, in order.

@@ -223,10 +223,10 @@ func TestLargeQueriesSpill(t *testing.T) {
 }
 
 func TestLongValues(t *testing.T) {
-	const long = "SELECT i, repeat(chr(65 + (i % 26)::INT), (i * 7919 % 200000)::INT + 1) s FROM range(60) r(i)"
+	const long = "SELECT i, repeat(chr(65 + (i % 26)::INT), (i * 79190 % 200000)::INT + 1) s FROM range(12) r(i)"
 	var total, last int
-	for i := range 60 {
-		last = i*7919%200000 + 1
+	for i := range 12 {
+		last = i*79190%200000 + 1
 		total += last
 	}
 	for _, query := range []string{

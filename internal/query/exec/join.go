@@ -91,12 +91,12 @@ func (q *Query) join(n *plan.Join, c *Consumer) error {
 	if err != nil {
 		return err
 	}
-	// A small table is always loaded, as its partitions' buffers would take more.
 	want := j.memory.Used() + all.need()
-	room, err := j.claim(want + want/8)
+	room, err := j.claim(want + want/4 + 256<<10) // with the filters
 	if err != nil {
 		return err
 	}
+	// A small table is always loaded, as its partitions' buffers would take more.
 	if all.count > 0 && (q.Stressed() || want > max(room, minJoinRoom)) {
 		return j.spill(rows, ranges)
 	}

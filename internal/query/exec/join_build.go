@@ -110,8 +110,11 @@ func (j *hashJoin) collect(store *Store) ([]keyRange, error) {
 }
 
 func (jb *joinBuilder) add(j *hashJoin, w *Worker, store *Store, b *vector.Batch) error {
-	if err := store.SetRank(w, w.Rank()); err != nil {
-		return err
+	// Only a small table keeps the order of its rows, which costs a segment for each task.
+	if jb.seen < parallelBuildRows {
+		if err := store.SetRank(w, w.Rank()); err != nil {
+			return err
+		}
 	}
 	rows := jb.pick(j, &j.build, b)
 	words := jb.hash(j, rows)

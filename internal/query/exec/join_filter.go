@@ -46,6 +46,16 @@ func (s *keySet) keep(v *vector.Vector, rows, buf []int32) []int32 {
 	rows, n := v.NotNull(rows, buf), 0
 	buf = buf[:len(rows)]
 	low, span := uint64(s.min), uint64(s.max-s.min)
+	if s.exact {
+		ints, words := v.Ints, s.words
+		for _, i := range rows {
+			if value := uint64(ints[i]) - low; value <= span {
+				buf[n] = i
+				n += int(words[value>>6] >> (value & 63) & 1)
+			}
+		}
+		return buf[:n]
+	}
 	for _, i := range rows {
 		var value uint64
 		if s.ints {

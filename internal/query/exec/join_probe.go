@@ -24,6 +24,9 @@ type prober struct {
 	// The rows that have a chain to follow, and those chains.
 	active [vector.MaxRows]int32
 	chains [vector.MaxRows]uint64
+	// The second records of the chains, and a sum that keeps their reading from being left out.
+	seconds [vector.MaxRows]uint64
+	fetched byte
 	// Pairs of rows with equal keys.
 	lefts  [vector.MaxRows]int32
 	rights [vector.MaxRows]uint64
@@ -46,7 +49,7 @@ func (j *hashJoin) prober(w *Worker, next Push) (*prober, error) {
 	columns := slices.Concat(j.probe.columns, j.build.columns)
 	residual, err := j.query.NewProjection(j.Residual, columns)
 	p := &prober{join: j, worker: w, residual: residual}
-	p.joinOutput.start(j, columns, next)
+	p.start(j, columns, next)
 	j.probers[w.Index] = p
 	return p, err
 }
@@ -57,11 +60,11 @@ func (p *prober) begin(b *vector.Batch) []int32 {
 	return p.pick(p.join, &p.join.probe, b)
 }
 
-// lookUp fills active, chains and words for those of rows that have a record
-// with their word, and returns their number. It goes over the batch twice, so
-// that the cache misses of each pass overlap.
+// lookUp fills active, chains and words for those of rows that may have a record
+// with their word, and returns their number. It fetches the slots, the first
+// records and the second ones in a pass each, so that their cache misses overlap.
 func (p *prober) lookUp(t *joinTable, rows []int32) int {
-	words, found := p.hash(p.join, rows), 0
+	words, found, seconds := p.hash(p.join, rows), 0, 0
 	for k, word := range words {
 		at, tag := t.slot(word)
 		slot := t.slots[at]
@@ -73,10 +76,17 @@ func (p *prober) lookUp(t *joinTable, rows []int32) int {
 	for k, ref := range p.chains[:found] {
 		record := t.record(ref)
 		next := nextInChain(record)
+		p.seconds[seconds] = next
+		if next != 0 {
+			seconds++
+		}
 		if recordWord(record) == words[k] {
 			next = ref
 		}
 		p.chains[k] = next
+	}
+	for _, ref := range p.seconds[:seconds] {
+		p.fetched += t.record(ref)[wordAt]
 	}
 	return found
 }

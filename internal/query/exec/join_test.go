@@ -78,7 +78,7 @@ func (f *fixture) randomPart(r *rand.Rand) (string, tableRows) {
 	end := int64(r.IntN(400>>(r.IntN(2)*4))) * step
 	query := fmt.Sprintf("(FROM t WHERE id %% %d = 0 AND id < %d LIMIT %d)", step, end, end/step)
 	if r.IntN(2) == 0 { // so that a key filter reaches the scan
-		query = query[:strings.Index(query, " LIMIT")] + ")"
+		query = fmt.Sprintf("(FROM t WHERE id %% %d = 0 AND id < %d)", step, end)
 	}
 	return query, rowsWhere(f.rows, func(row tableRow) bool { return row[colID].Int64()%step == 0 && row[colID].Int64() < end })
 }

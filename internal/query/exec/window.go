@@ -129,6 +129,11 @@ func (q *Query) window(n *plan.Window, c *Consumer) error {
 	q.noteHeld(sorted)
 	m := q.NewMemory()
 	defer m.Close()
+	if slices.ContainsFunc(n.Calls, keepsValues) {
+		if _, err := m.Claim(m.Limit() / 2); err != nil {
+			return err
+		}
+	}
 	workers := make([]*windowWorker, q.Workers())
 	defer func() {
 		for _, w := range workers {

@@ -1,6 +1,8 @@
 package exec
 
 import (
+	"strings"
+
 	"github.com/mrbatch/mrbatch/internal/query/aggregate"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/types"
@@ -8,7 +10,7 @@ import (
 )
 
 // quantileOf sets row i of out to a call's quantile of count sorted values. A
-// value need not outlast the call for the next, unless it has no string.
+// string is not copied.
 func quantileOf(out *vector.Vector, i int, call *plan.WindowCall, count int64, value func(n int64) types.Value) {
 	if count == 0 {
 		out.SetNull(i)
@@ -51,6 +53,11 @@ func (w *windowWorker) sortedQuantile(call *plan.WindowCall, places windowPlaces
 	}
 }
 
+// keepsValues reports whether a call is likely to need a [valueSet], which cannot spill.
+func keepsValues(call plan.WindowCall) bool {
+	return call.Distinct || call.Func == "mode" || strings.HasPrefix(call.Func, "quantile") && !call.Frame.IsWhole()
+}
+
 // A holisticAggregate is a quantile, a mode or a call with DISTINCT over a
 // moving frame, whose different values it keeps in order.
 type holisticAggregate struct {
@@ -69,7 +76,7 @@ func (w *windowWorker) newHolistic(call *plan.WindowCall, f *aggregate.Func, pla
 		Func: f, call: call, entering: w.newFrameRows(places), gone: w.newFrameRows(places),
 		set: &valueSet{memory: w.memory, distinct: call.Distinct, name: call.Func}, decoded: vector.NewBatch(exprTypes(f.Args)).Cols,
 	}
-	w.sets = append(w.sets, h.set)
+	w.sets, w.onDisk = append(w.sets, h.set), true
 	return h
 }
 

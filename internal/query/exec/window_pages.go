@@ -38,6 +38,7 @@ type windowPages struct {
 	cursors []*windowCursor
 	buf     []byte
 	spilled bool
+	onDisk  bool // the memory is left to the calls
 
 	layout *windowLayout
 	// The latest row's key without what breaks ties, and how much of it names the partition.
@@ -102,7 +103,8 @@ func (p *windowPages) compare(key []byte) (starts byte) {
 
 func (p *windowPages) store(page *livePage) (err error) {
 	le := binary.LittleEndian
-	data := append(p.buf[:0], page.starts...)
+	data := p.buf[:0]
+	data = append(data, page.starts...)
 	for c, v := range page.cols {
 		start := len(data)
 		data = le.AppendUint64(data, 0)
@@ -113,7 +115,10 @@ func (p *windowPages) store(page *livePage) (err error) {
 	}
 	p.buf = shortened(data)
 	stored := storedPage{first: page.first, rows: page.rows}
-	if stored.data, err = p.memory.TryAlloc(len(data)); stored.data != nil {
+	if !p.onDisk {
+		stored.data, err = p.memory.TryAlloc(len(data))
+	}
+	if stored.data != nil {
 		copy(stored.data, data)
 	} else if err == nil {
 		// Each page is read alone, but for the figures they are one spill.

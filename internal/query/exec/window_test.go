@@ -200,15 +200,22 @@ func TestWindowQueries(t *testing.T) {
 func TestPartitionsLargerThanMemory(t *testing.T) {
 	const rows = `SELECT i, s, row_number() OVER w AS n, sum(i) OVER () AS total, lag(i, 70000) OVER w AS back,
 		min(i) OVER (w ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING) AS least, count(*) OVER (w RANGE 1000 PRECEDING) AS near,
-		median(i) OVER (w ROWS 10 PRECEDING) AS middle
+		median(i) OVER (w ROWS 6000 PRECEDING) AS middle
 		FROM (SELECT i, repeat('x', 100) s FROM range(100000) r(i)) WINDOW w AS (ORDER BY i)`
 	f := fixtures()[1]
 	checkQueries(t, []*fixture{f}, map[string]string{
 		"SELECT count(s), count(back) FROM (" + rows + `) WHERE n = i + 1 AND total = 4999950000 AND coalesce(back, i - 70000) = i - 70000
-			AND least = i AND near = least(i, 1000) + 1 AND middle = greatest(i - 5, i / 2)`: "100000|30000",
+			AND least = i AND near = least(i, 1000) + 1 AND middle = greatest(i - 3000, i / 2)`: "100000|30000",
 	})
 	if f.stats.Spills == 0 {
 		t.Errorf("nothing spilled:\n%s", f.explain)
+	}
+}
+
+func TestAMovingFrameOfTooManyValuesFails(t *testing.T) {
+	_, err := fixtures()[1].run(t.Context(), "SELECT count(m) FROM (SELECT median(repeat('x', 900) || i) OVER (ORDER BY i) m FROM range(30000) r(i))")
+	if err == nil || !strings.Contains(err.Error(), "raise -S") {
+		t.Error(err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/mrbatch/mrbatch/internal/format/cells"
+	"github.com/mrbatch/mrbatch/internal/format/delimited"
 	"github.com/mrbatch/mrbatch/mr"
 )
 
@@ -107,9 +108,13 @@ func newCellFiller(r *Row, b *cells.Batch) *cellFiller {
 func (f *cellFiller) fill(chunk []byte, rows scanner, yield func(*cells.Batch) bool) bool {
 	r, b := f.row, f.batch
 	f.chunk = chunk
+	csv, isPlainCSV := rows.(*csvScanner)
 	for more := true; more; {
 		b.N, f.copies = 0, f.copies[:0]
 		for b.N < b.MaxRows && more {
+			if isPlainCSV && f.addPlain(csv) {
+				break
+			}
 			if r.json != nil {
 				clear(r.texts)
 			}
@@ -124,6 +129,15 @@ func (f *cellFiller) fill(chunk []byte, rows scanner, yield func(*cells.Batch) b
 		}
 	}
 	return true
+}
+
+// addPlain adds the rows that need no second look, and reports whether they have filled the batch.
+func (f *cellFiller) addPlain(c *csvScanner) (full bool) {
+	b, before := f.batch, f.batch.N
+	rows := delimited.Rows{Positions: c.positions, Columns: b.Columns, Records: b.Records, Odd: &c.odd, Header: c.header}
+	b.N = c.csv.PlainRows(&rows, b.N)
+	f.row.records += int64(b.N - before)
+	return b.N == b.MaxRows
 }
 
 func (f *cellFiller) add() {

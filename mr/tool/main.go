@@ -22,6 +22,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -89,9 +90,22 @@ func (p *process) main(root Command, args []string) int {
 		exit = &ExitError{Status: statusFailed, Err: err}
 	}
 	if exit.Err != nil {
-		p.say(err.Error())
+		p.explain(err)
 	}
 	return exit.Status
+}
+
+// explain prints an error. That of a query may end in lines that show the place of a mistake.
+func (p *process) explain(err error) {
+	var placed interface{ QueryExcerpt() string }
+	excerpt := ""
+	if errors.As(err, &placed) {
+		excerpt = placed.QueryExcerpt()
+	}
+	p.say(strings.Replace(err.Error(), excerpt, "", 1))
+	for _, line := range strings.Split(excerpt, "\n")[1:] {
+		p.screen.Println(line)
+	}
 }
 
 func (p *process) say(message string) { p.screen.Println(p.name + ": " + message) }

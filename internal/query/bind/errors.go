@@ -27,6 +27,9 @@ type Error struct {
 func (e *Error) Error() string { return e.Err.Error() + e.excerpt }
 func (e *Error) Unwrap() error { return e.Err }
 
+// QueryExcerpt is the end of the error's text, from the line break before the query's line.
+func (e *Error) QueryExcerpt() string { return e.excerpt }
+
 // nowhere is the offset of a problem with no one place.
 const nowhere = -1
 

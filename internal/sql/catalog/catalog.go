@@ -33,6 +33,15 @@ type Sources struct {
 	Surveyed map[string]bool
 }
 
+// Add adds paths to the table of that name.
+func (s *Sources) Add(name string, paths ...string) {
+	if s.Named == nil {
+		s.Named = map[string][]string{}
+	}
+	name = strings.ToLower(name)
+	s.Named[name] = append(s.Named[name], paths...)
+}
+
 // Catalog is the tables of one attempt at a query.
 type Catalog struct {
 	sources  Sources

@@ -83,7 +83,8 @@ func (r *run) setUp(setup *schedule.Setup) (err error) {
 	r.catalog = catalog.New(setup, r.Sources)
 	r.plan, err = r.catalog.Plan(r.build, isOfColumns)
 	if problem, ok := errors.AsType[*bind.Error](err); ok && problem.Mistake {
-		return &mr.ConfigError{Reason: err.Error()}
+		problem.Err = &mr.ConfigError{Reason: problem.Err.Error()}
+		return problem
 	} else if err != nil {
 		return err
 	}

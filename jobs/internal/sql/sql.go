@@ -55,7 +55,7 @@ func define(flags *pflag.FlagSet) tool.Build {
 		if name == "" || path == "" {
 			return errors.New("give NAME=PATH")
 		}
-		r.addTable(name, path)
+		r.Sources.Add(name, path)
 		return nil
 	})
 	flags.Func("param", "the value of $NAME in the query, as `NAME=VALUE`; may repeat", r.addParam)
@@ -64,14 +64,6 @@ func define(flags *pflag.FlagSet) tool.Build {
 	flags.StringSliceVar(&r.PartitionBy, "partition-by", nil, "with -O, write a key=value folder for each value of these `COLS`")
 	r.Sources.Options.Flags(flags)
 	return r.build
-}
-
-func (r *request) addTable(name, path string) {
-	if r.Sources.Named == nil {
-		r.Sources.Named = map[string][]string{}
-	}
-	name = strings.ToLower(name)
-	r.Sources.Named[name] = append(r.Sources.Named[name], path)
 }
 
 func (r *request) addParam(text string) error {
@@ -113,7 +105,7 @@ func (r *request) build(cfg *mr.Config, args []string) ([]mr.Stage, error) {
 		r.Text, args = args[0], args[1:]
 	}
 	for _, path := range args {
-		r.addTable(catalog.NameOf(path), path)
+		r.Sources.Add(catalog.NameOf(path), path)
 	}
 	cfg.Inputs, r.NoHeader = args, !r.header
 	if err := r.chooseFormat(cfg); err != nil {

@@ -12,6 +12,9 @@ import (
 // Glob returns the paths that a pattern stands for.
 func (s *Setup) Glob(pattern string) ([]string, error) { return s.reader.Glob(pattern) }
 
+// Warn gives a warning, once.
+func (s *Setup) Warn(message string) { s.env.control.Warn(message) }
+
 // MaxRecord is the longest record allowed.
 func (s *Setup) MaxRecord() int64 { return s.budget.demands.MaxRecord }
 

@@ -105,7 +105,14 @@ func (c *Catalog) open(ref plan.TableRef) (*fileTable, error) {
 	if err := c.setup.Sample(t.files, func(q *input.Queue) error { return t.sample(q, int(c.setup.MaxRecord())) }); err != nil {
 		return nil, err
 	}
-	return t, t.checkStated()
+	if err := t.checkStated(); err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(t.columns, func(c *column) bool { return !c.hidden }) && !t.open() {
+		c.setup.Warn(t.name + " is empty, so its only column is c1; the option columns can name others")
+		t.add("c1")
+	}
+	return t, nil
 }
 
 // paths finds what a reference names, and names t.

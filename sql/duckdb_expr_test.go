@@ -9,6 +9,8 @@ import (
 
 // In a template, {a;b} is one of a and b, and $i is an expression of the kind i.
 // $T has the template's own kind, and every $A has the same random kind.
+//
+// Decimals are kept from meeting a type of 38 digits, where DuckDB rounds them and we do not.
 var (
 	anyScalar = []string{
 		"CASE WHEN $b THEN $T {;WHEN $b THEN $T} {;ELSE $T} END", "CASE $A WHEN $A THEN $T ELSE $T END",
@@ -21,7 +23,7 @@ var (
 			"extract({year;month;day;dow;doy;quarter;week;isodow} FROM {$d;$t})", "{hour;minute;second;epoch_ms}($t) % 1000", "($d - $d)",
 			"date_diff('{year;month;day;hour}', {$d;$t}, {$d;$t})", "len(string_split($s, '{ ;,;a}'))",
 		},
-		decimal: {"($n {+;-} {$n;$i})", "($n * {0.5;3;1.25})", "{abs;floor;ceil;round;trunc}($n)", "round($n, {1;0;-1})", "CAST({$i;$n} AS DECIMAL({12,1;18,3;30,4}))", "coalesce($n, $i)", "($n % 1.5)"},
+		decimal: {"($n {+;-} {$n;$i::BIGINT})", "($n * {0.5;3;1.25})", "{abs;floor;ceil;round;trunc}($n)", "round($n, {1;0;-1})", "CAST({$i;$n} AS DECIMAL({12,1;18,3;22,4}))", "coalesce($n, $i::BIGINT)", "($n % 1.5)"},
 		double:  {"($f {+;-} {$f;$i})", "({$f;$i} / {2;4;-8})", "($f * {2;0.5})", "{abs;floor;ceil;round}($f)", "$i::DOUBLE"},
 		text: {
 			"($s || {$s;$i})", "concat($s, {$s;$i;$d})", "concat_ws('-', $s, $s)", "{upper;lower;trim;reverse;md5}($s)", "substring($s, {1;2;-2;0}{;, 1;, 14})",
@@ -38,19 +40,19 @@ var (
 			"($s {;NOT} {LIKE;ILIKE} '{a%;%b;%e%t%;_;a_;%}')", "{contains;starts_with;ends_with}($s, $s)", "regexp_matches($s, '{^a;[0-9];b$$}')",
 		},
 		rounded: {"({$i;$n;$f} / {3;0.7;nullif($i, 0)})", "{sqrt;ln;log10}(abs({$i;$n;$f}) + 1)", "pow($f, 2)", "epoch($t)", "($n * $f)"},
-		other:   {"[$s, $s]", "[$n, $i]", "string_split($s, ' ')", "($t - $t)", "to_json([$s, $s])", "row($i, $s)", "$t::TIME", "list_sort([$i, $i, $i])"},
+		other:   {"[$s, $s]", "[$n, $i::BIGINT]", "string_split($s, ' ')", "($t - $t)", "to_json([$s, $s])", "row($i, $s)", "$t::TIME", "list_sort([$i, $i, $i])"},
 	}
 
-	// In these, # is where an order of the arguments goes, on which the result depends.
+	// In these, # is where the order of the arguments goes. If the call is only a part, it is between ‹ and ›.
 	anyAggregate = []string{"{min;max}($T)", "{min;max}({;DISTINCT} $T)", "quantile_disc($T, {0;0.25;0.5;0.9;1})", "{first;last;any_value}($T#)"}
 	aggregates   = map[kind][]string{
 		whole:   {"count(*)", "count(*)", "count({;DISTINCT} $A)", "count({;DISTINCT} $A)", "sum({;;DISTINCT} $i)", "sum($i)", "count_if($b)"},
-		decimal: {"sum({;;DISTINCT} $n)"},
+		decimal: {"‹sum({;;DISTINCT} $n)›::DECIMAL(22,4)"},
 		double:  {"sum({;;DISTINCT} $f)", "median({$i;$f})", "quantile_cont($f, {0.25;0.75})"},
-		text:    {"md5(string_agg($s{;, '|'}#))", "md5(list({$i;$s;$d}#)::VARCHAR)"},
+		text:    {"md5(‹string_agg($s{;, '|'}#)›)", "md5(‹list({$i;$s;$d}#)›::VARCHAR)"},
 		boolean: {"{bool_and;bool_or}($b)"},
 		rounded: {"avg({;;DISTINCT} {$i;$n;$f})", "{stddev_samp;stddev_pop;var_samp;var_pop}({$i;$n;$f})", "quantile_cont($i, {0.1;0.99})", "median($n)"},
-		other:   {"list({$i;$s;$n}#)", "quantile_disc($i, [0.25, 0.5])", "list_sort(list(DISTINCT $i))"},
+		other:   {"list({$i;$s;$n}#)", "quantile_disc($i, [0.25, 0.5])", "list_sort(‹list(DISTINCT $i)›)", "sum($n)", "median({$d;$t;$s})"},
 	}
 
 	placeholder = regexp.MustCompile(`\$.`)
@@ -208,7 +210,10 @@ func (g *generator) aggregate(k kind, s scope, over string, ordered bool) string
 		// Of values that are equally frequent any may be the mode, so there is only one here.
 		template = "mode(if($b, " + g.leaf(k, scope{}) + ", NULL))"
 	case k == rounded && len(s.key) == 1 && g.chance(10):
-		template = "nullif(corr(" + s.key[0] + ", $i), 'nan')"
+		template = "nullif(‹corr(" + s.key[0] + ", $i)›, 'nan')"
+	case k == text && over == "" && g.chance(10):
+		value := g.leaf(text, s.own())
+		template = "md5(‹string_agg(DISTINCT " + value + ", '' ORDER BY " + value + g.direction() + ")›)"
 	}
 	order := ""
 	if over == "" {
@@ -216,12 +221,10 @@ func (g *generator) aggregate(k kind, s scope, over string, ordered bool) string
 	} else if !ordered && strings.Contains(template, "#") {
 		return ""
 	}
-	// The call may be inside a function of its result.
 	prefix, suffix := "", ""
-	for _, wrap := range [][2]string{{"md5(", "::VARCHAR)"}, {"md5(", ")"}, {"list_sort(", ")"}, {"nullif(", ", 'nan')"}} {
-		if strings.HasPrefix(template, wrap[0]) && strings.HasSuffix(template, wrap[1]) {
-			prefix, suffix, template = wrap[0], wrap[1], template[len(wrap[0]):len(template)-len(wrap[1])]
-		}
+	if before, rest, ok := strings.Cut(template, "‹"); ok {
+		prefix = before
+		template, suffix, _ = strings.Cut(rest, "›")
 	}
 	call := g.fill(template+"{;;;; FILTER ($b); FILTER (WHERE $b)}", k, s.own(), g.IntN(2))
 	return prefix + strings.Replace(call, "#", order, 1) + over + suffix

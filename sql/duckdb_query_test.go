@@ -73,6 +73,10 @@ func (g *generator) query(d demand) relation {
 		d.nested = max(d.nested-1, 0)
 		left, right := g.query(d), g.query(d)
 		operator := g.choose("{UNION;UNION;INTERSECT;EXCEPT}{; ALL}")
+		if strings.HasPrefix(operator, "UNION") && g.chance(10) {
+			right.text = "SELECT " + right.columns[len(d.kinds)-1].name + " AS " + left.columns[len(d.kinds)-1].name + " FROM (" + right.text + ")"
+			operator += " BY NAME"
+		}
 		r = relation{text: fmt.Sprintf("(%s) %s (%s)", left.text, operator, right.text), columns: left.columns, rows: left.rows + right.rows}
 	} else if r = g.selection(d, !sorted); r.ordered {
 		return relation{text: r.text, columns: r.columns, rows: r.rows}
@@ -121,6 +125,8 @@ func (g *generator) selection(d demand, mayOrder bool) relation {
 			item = g.aggregate(k, s, "", false)
 		} else if groupAll {
 			item = g.expr(k, s.own(), 1)
+		} else if i > 0 && !strings.Contains(strings.Join(items, ""), "SELECT") && g.chance(8) {
+			item = g.expr(k, scope{columns: r.columns}, 1)
 		}
 		r.columns = append(r.columns, column{g.name("c"), k})
 		items = append(items, item+" AS "+r.columns[i].name)
@@ -157,13 +163,13 @@ func (g *generator) where(s scope) string {
 
 // link compares a column of each side.
 func (g *generator) link(left, right []column) string {
-	for range 5 {
+	for range pick(g.dice, 0, 5, 5, 5, 5, 5) {
 		c := pick(g.dice, left...)
 		if names := namesOf(right, c.kind); len(names) > 0 {
 			return c.name + g.choose(" {=;=;=;=;=;=;<;>=;<>;IS NOT DISTINCT FROM} ") + pick(g.dice, names...)
 		}
 	}
-	return g.expr(whole, scope{columns: left}, 1) + " = " + g.expr(pick(g.dice, whole, decimal), scope{columns: right}, 1)
+	return g.expr(whole, scope{columns: left}, 1) + " = " + g.expr(pick(g.dice, whole, decimal, double), scope{columns: right}, 1)
 }
 
 // group returns GROUP BY and HAVING, and the scope after them.
@@ -217,7 +223,11 @@ func (g *generator) from(d demand) (string, scope) {
 		case byID:
 			on, both.rows = " ON "+s.key[0]+" = "+pick(g.dice, namesOf(right.columns, whole)...), s.rows+right.rows
 		case len(s.key) == 1 && len(right.key) == 1 && !strings.Contains(from, "JOIN") && g.chance(20):
-			on = g.choose(" USING ({k;s;k, b;id;d})")
+			shared := pick(g.dice, tableColumns[:len(tableColumns)-1]...)
+			on = " USING (" + shared.name + g.choose("{;;, b})")
+			if joins == 1 && d.nested == 0 && d.outer == nil {
+				both.columns = append(both.columns, column{"(" + shared.name + ")", shared.kind})
+			}
 		case g.chance(10):
 			on = " ON " + g.condition(both)
 		}

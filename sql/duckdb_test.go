@@ -107,6 +107,9 @@ func (c *comparison) writeTables(round int) []randomTable {
 		path := filepath.ToSlash(filepath.Join(c.dir, table.name+".csv"))
 		c.write(path, table.csv)
 		c.views[table.name] = fmt.Sprintf("CREATE VIEW %s AS FROM %s);\n", table.name, typedSource(path))
+		if table.rows >= 200 && round%2 == 0 { // enough to infer every type
+			c.views[table.name] = fmt.Sprintf("CREATE VIEW %s AS FROM '%s';\n", table.name, path)
+		}
 		c.tables += fmt.Sprintf("CREATE TABLE %s AS FROM %s, auto_detect = false, allow_quoted_nulls = false);\n", table.name, typedSource(path))
 	}
 	c.write(filepath.Join(c.dir, "views.sql"), strings.Join(slices.Sorted(maps.Values(c.views)), ""))

@@ -19,6 +19,7 @@ type prober struct {
 	worker   *Worker
 	residual *Projection
 	key      []byte
+	one      *vector.Batch // a right row, in a join without keys
 
 	matched [vector.MaxRows]bool // of the current batch's rows
 	// The rows that have a chain to follow, and those chains.
@@ -94,6 +95,9 @@ func (p *prober) lookUp(t *joinTable, rows []int32) int {
 // match finds the matches of some rows of b. It notes them on both sides, and
 // pushes the pairs if the join gives pairs.
 func (p *prober) match(t *joinTable, b *vector.Batch, rows []int32) error {
+	if p.loops(b, len(rows)) {
+		return p.loop(t, b, rows)
+	}
 	j := p.join
 	leftOnce, rightOnce, plain := onlyLeft(j.Kind), onlyLeft(j.Kind.Mirror()), len(j.Residual) == 0
 	pairs, steps := 0, 0

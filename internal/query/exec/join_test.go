@@ -183,6 +183,7 @@ func BenchmarkJoins(b *testing.B) {
 	const sides = " FROM range(4000000) a(i) JOIN (SELECT i * 7 AS k, i AS v FROM range(500000) r(i)) b ON "
 	for name, query := range map[string]string{
 		"Integer": "SELECT sum(v)" + sides + "i = k",
+		"NoKeys":  "SELECT count(*) FROM range(4000) a(i), range(4000) b(j) WHERE i BETWEEN j AND j + 5",
 		"TwoKeys": "SELECT sum(v)" + sides + "i = k AND i // 7 = v",
 	} {
 		for _, memory := range []int64{24, 256} {

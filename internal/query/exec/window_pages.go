@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -108,8 +109,8 @@ func (p *windowPages) store(page *livePage) (err error) {
 	for c, v := range page.cols {
 		start := len(data)
 		data = le.AppendUint64(data, 0)
-		for i := 0; v != nil && i < page.rows; i++ {
-			data = vector.AppendRow(data, page.cols[c:c+1], i)
+		if v != nil {
+			data = appendColumn(data, page.cols[c:c+1], page.rows)
 		}
 		le.PutUint64(data[start:], uint64(len(data)-start))
 	}
@@ -215,10 +216,37 @@ func (c *windowCursor) turn(row int64) {
 		for range at {
 			values = values[binary.LittleEndian.Uint64(values):]
 		}
-		values = values[8:]
-		c.own[k].Reset(page.rows)
-		for i := range page.rows {
-			values = vector.DecodeRow(c.own[k:k+1], i, values)
+		decodeColumn(c.own[k:k+1], page.rows, values[8:])
+	}
+}
+
+// appendColumn appends the first n values of one vector. The first byte is 1 if
+// they are plain integers of eight bytes each.
+func appendColumn(dst []byte, one []*vector.Vector, n int) []byte {
+	if v := one[0]; v.Physical() <= types.WideInts && !v.IsWide() && !v.HasNulls() {
+		dst = append(dst, 1)
+		for _, x := range v.Ints[:n] {
+			dst = binary.LittleEndian.AppendUint64(dst, uint64(x))
 		}
+		return dst
+	}
+	dst = append(dst, 0)
+	for i := range n {
+		dst = vector.AppendRow(dst, one, i)
+	}
+	return dst
+}
+
+func decodeColumn(one []*vector.Vector, n int, src []byte) {
+	v, values := one[0], src[1:]
+	v.Reset(n)
+	if src[0] == 1 {
+		for i := range v.Ints {
+			v.Ints[i] = int64(binary.LittleEndian.Uint64(values[8*i:]))
+		}
+		return
+	}
+	for i := range n {
+		values = vector.DecodeRow(one, i, values)
 	}
 }

@@ -78,7 +78,7 @@ func (c *cellSpelling) Time(column int, cell string) (string, bool) {
 	const longest = 64
 	r := c.row
 	text, v := c.set(column, cell), &r.values[column]
-	if len(text) > longest || v.formats == nil && (!hasYear(text) || !r.isDate(column)) {
+	if len(text) > longest || v.formats == nil && (!hasYear(text) || !r.isDate(column) || clock.IsPeriod(text)) {
 		return "", false
 	}
 	parsed := r.parsedTime

@@ -115,7 +115,8 @@ func (s *spelling) readAfterYear(r *reader) {
 		s.month, _ = r.number(2)
 		r.failed = !r.takeText("月") && !r.takeText("월")
 		r.spaces()
-		if !r.done() {
+		s.period = r.done()
+		if !s.period {
 			s.day, _ = r.number(2)
 			r.failed = !r.takeText("日") && !r.takeText("일") || r.failed
 		}
@@ -126,11 +127,12 @@ func (s *spelling) readAfterYear(r *reader) {
 	switch s.month = r.monthName(); {
 	case s.month != 0:
 		r.gap()
-		if !r.done() {
+		s.period = r.done()
+		if !s.period {
 			s.day, _ = r.number(2)
 		}
 	case r.takeWord("q"):
-		s.month = 3*r.digits(1) - 2
+		s.month, s.period = 3*r.digits(1)-2, true
 		r.failed = !r.done()
 	case r.takeWord("w"):
 		s.readWeek(r)
@@ -140,6 +142,7 @@ func (s *spelling) readAfterYear(r *reader) {
 		var width int
 		s.month, width = r.number(2)
 		if r.done() && width == 2 && (separator == '-' || separator == '/') {
+			s.period = true
 			return
 		}
 		r.failed = r.separator("-/.:") != separator || r.failed
@@ -151,6 +154,7 @@ func (s *spelling) readAfterYear(r *reader) {
 // readWeek reads the end of 2024-W09 or 2024-W09-5. Week 1 holds 4 January.
 func (s *spelling) readWeek(r *reader) {
 	week, weekday := r.digits(2), 1
+	s.period = r.done()
 	if r.take('-') || r.atDigit() {
 		weekday = r.digits(1)
 	}
@@ -167,7 +171,7 @@ func (s *spelling) readFromMonth(r *reader) {
 	number, width := r.number(4)
 	r.failed = s.month == 0
 	if width == 4 {
-		s.year, s.day = number, 1
+		s.year, s.day, s.period = number, 1, true
 		r.failed = !r.done()
 		return
 	}

@@ -22,12 +22,19 @@ type spelling struct {
 	numbers, widths [3]int
 	unordered       bool
 	dotted          bool
+	period          bool // no day was named
 
 	hour, minute, second int
 	nanos                int32
 	offset               int
 	zoned                bool
 	zoneName             word
+}
+
+// IsPeriod reports whether text names a month, a quarter or a week, and no day in it.
+func IsPeriod(text []byte) bool {
+	var s spelling
+	return s.read(text) && s.period
 }
 
 // ParseSpelled reads a date as people write it, with an optional weekday, time

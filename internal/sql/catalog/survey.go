@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -15,27 +16,22 @@ import (
 	"github.com/mrbatch/mrbatch/mr"
 )
 
+// A Doubt is how a mistake in a query could lie in what a sample showed.
+type Doubt struct {
+	Names bool                   // a table may have more of them
+	Type  func(name string) bool // a column may have another; or nil
+}
+
 // Plan returns the plan that build makes with this catalog. It builds again after
-// surveying the tables of which a sample is not enough. wantsMore tells the
-// failures that more columns, or other types, could put right.
-func (c *Catalog) Plan(build func() (*plan.Plan, error), wantsMore func(error) bool) (*plan.Plan, error) {
+// surveying the tables of which a sample is not enough.
+func (c *Catalog) Plan(build func() (*plan.Plan, error), doubt func(error) Doubt) (*plan.Plan, error) {
 	p, err := build()
-	if err != nil && wantsMore(err) {
-		for _, t := range c.tables {
-			gaps := slices.DeleteFunc(slices.Clone(t.columns), func(c *column) bool { return !t.needsSurvey(c) })
-			if t.open() {
-				gaps = nil
-			}
-			if t.open() || len(gaps) > 0 {
-				if err := c.survey(t, gaps); err != nil {
-					return nil, err
-				}
-			}
+	for err != nil {
+		surveyed, failure := c.settle(doubt(err))
+		if !surveyed || failure != nil {
+			return nil, cmp.Or(failure, err)
 		}
 		p, err = build()
-	}
-	if err != nil {
-		return nil, err
 	}
 	c.findStars(build)
 	surveyed := false
@@ -64,9 +60,35 @@ func (c *Catalog) Plan(build func() (*plan.Plan, error), wantsMore func(error) b
 	return p, nil
 }
 
+// settle surveys what is in doubt, and reports whether there was any.
+func (c *Catalog) settle(doubt Doubt) (surveyed bool, err error) {
+	for _, t := range c.tables {
+		var columns []*column
+		for _, c := range t.columns {
+			if doubt.Type != nil && t.mayWiden(c) && c.shape.kind != textual && doubt.Type(c.name) {
+				columns = append(columns, c)
+			}
+		}
+		if doubt.Names && t.open() {
+			columns = nil
+		} else if columns == nil {
+			continue
+		}
+		if err := c.survey(t, columns); err != nil {
+			return false, err
+		}
+		surveyed = true
+	}
+	return surveyed, nil
+}
+
+func (t *fileTable) mayWiden(c *column) bool {
+	return !t.whole && !c.surveyed && c.inFile && c.stated == nil && !t.allText
+}
+
 // needsSurvey reports whether the sample has no value from which to tell a column's type.
 func (t *fileTable) needsSurvey(c *column) bool {
-	return !t.whole && !c.surveyed && !c.hidden && c.stated == nil && !t.allText && c.shape.hasGaps()
+	return t.mayWiden(c) && c.shape.hasGaps()
 }
 
 // findStars finds the tables of JSON whose unseen columns would be in the result.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,7 +82,7 @@ func rewinder(stdin io.Reader) func() error {
 func (r *run) setUp(setup *schedule.Setup) (err error) {
 	r.env.MaxValue = int(setup.MaxRecord())
 	r.catalog = catalog.New(setup, r.Sources)
-	r.plan, err = r.catalog.Plan(r.build, isOfColumns)
+	r.plan, err = r.catalog.Plan(r.build, r.doubt)
 	if problem, ok := errors.AsType[*bind.Error](err); ok && problem.Mistake {
 		problem.Err = &mr.ConfigError{Reason: problem.Err.Error()}
 		return problem
@@ -106,14 +107,20 @@ func (r *run) build() (*plan.Plan, error) {
 	return p, optimize.Optimize(p, r.env)
 }
 
-// isOfColumns reports a mistake that may lie in the columns that a sample showed.
-func isOfColumns(err error) bool {
+// doubt tells the mistakes of a missing name, or of a type, from those that no survey would put right.
+func (r *run) doubt(err error) (doubt catalog.Doubt) {
 	problem, ok := errors.AsType[*bind.Error](err)
 	if !ok || !problem.Mistake {
-		return false
+		return doubt
 	}
-	text := problem.Err.Error()
-	return strings.Contains(text, "no column") || strings.Contains(text, "no field") || strings.Contains(text, types.Varchar.String())
+	says := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(problem.Err.Error(), word) })
+	}
+	doubt.Names = says("no column", "no field")
+	if query := strings.ToLower(r.Text); says("cannot read", "does not take", types.Varchar.String()) {
+		doubt.Type = func(name string) bool { return strings.Contains(query, strings.ToLower(name)) }
+	}
+	return doubt
 }
 
 func (r *run) drive(s *schedule.Session) error {

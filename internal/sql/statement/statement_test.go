@@ -85,6 +85,7 @@ func TestASampleNeverChangesAValue(t *testing.T) {
 	for _, c := range []struct{ text, query, want string }{
 		{late("qty,t\n", "1,2024-03-01\n", "2.5,2024-03-01 18:30:00\nbad\n"), "SELECT sum(qty), max(t) FROM t", "250002.5,2024-03-01 18:30:00\n"},
 		{late("zip\n", "10001\n", "02134\n2134\n"), "SELECT zip, count(*) FROM t GROUP BY 1 ORDER BY 1", "02134,1\n10001,250000\n2134,1\n"},
+		{late("code\n", "10001\n", "A12\n"), "FROM t WHERE code = 'A12'", "A12\n"},
 		{late("n,m\n", "0.5,0\n", "0.125,1\n1e1,1\n"), "SELECT n FROM t WHERE m = 1", "0.125\n10.0\n"},
 		{late("n,m\n", ",1000\n", "4,1\n"), "SELECT sum(n) FROM t", "4\n"},
 		{late("", `{"a":1}`+"\n", `{"a":2,"b":3}`+"\n"), "SELECT sum(b) FROM t", "3\n"},

@@ -108,6 +108,9 @@ func (r *request) build(cfg *mr.Config, args []string) ([]mr.Stage, error) {
 		r.Sources.Add(catalog.NameOf(path), path)
 	}
 	cfg.Inputs, r.NoHeader = args, !r.header
+	if text := strings.ToLower(r.Text); len(args) == 0 && !strings.Contains(text, "stdin") && !strings.Contains(text, "'-'") {
+		cfg.Inputs = []string{os.DevNull} // as no inputs would mean that the user is to type some
+	}
 	if err := r.chooseFormat(cfg); err != nil {
 		return nil, err
 	}

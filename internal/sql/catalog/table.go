@@ -217,9 +217,10 @@ func (t *fileTable) folders(path string) iter.Seq2[string, string] {
 		parts := strings.Split(filepath.ToSlash(path), "/")
 		for _, part := range parts[:len(parts)-1] {
 			key, value, ok := strings.Cut(part, "=")
-			if value == storage.NullFolder {
+			switch value {
+			case storage.NullFolder:
 				value = ""
-			} else if value == "" {
+			case "":
 				value = cells.Empty()
 			}
 			if ok && key != "" && !yield(unescape(key), unescape(value)) {

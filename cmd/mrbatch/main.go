@@ -34,7 +34,8 @@ func program() tool.Command {
 		Examples: `mrbatch wordcount --top 10 book.txt
 mrbatch sort -S 256MiB -o sorted.txt big.txt
 mrbatch group --by path --where 'status=404' --top 10 access.log
-mrbatch join events.csv users.csv --on user`,
+mrbatch join events.csv users.csv --on user
+mrbatch sql "SELECT status, count(*) FROM 'access.log' GROUP BY ALL"`,
 		Help: `An INPUT is a file, a directory, a named pipe or an hdfs:// path; with none, or
 -, stdin is read. gzip, zstd, bzip2, xz, lz4, tar and zip are unpacked.`,
 		Commands: append(jobs.All(), shell.Command()),

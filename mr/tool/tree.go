@@ -27,7 +27,7 @@ func (p *process) execute(ctx context.Context, root Command, args []string) erro
 		if err != nil {
 			return err
 		}
-		cmd := p.tree(root)
+		cmd := p.tree(withoutUnused(root, args))
 		cmd.SilenceErrors, cmd.SilenceUsage = true, true
 		cmd.PersistentPreRun = func(*cobra.Command, []string) { parsed() }
 		cmd.SetOut(p.stdout)
@@ -42,6 +42,20 @@ func (p *process) execute(ctx context.Context, root Command, args []string) erro
 	})
 }
 
+// withoutUnused leaves out the commands that args cannot reach, since to declare
+// all their flags takes longer than many a run.
+func withoutUnused(root Command, args []string) Command {
+	named := func(member Command) bool { return len(args) > 0 && member.Name == args[0] }
+	if slices.ContainsFunc(root.Commands, named) {
+		root.Commands = slices.DeleteFunc(slices.Clone(root.Commands), func(member Command) bool {
+			return !named(member) && member.Name != describeName
+		})
+	}
+	return root
+}
+
+const describeName = "describe"
+
 // pointToDescribe ends an error about a table's columns with the command that lists
 // them, if the program has it.
 func pointToDescribe(root *cobra.Command, err error) error {
@@ -50,7 +64,7 @@ func pointToDescribe(root *cobra.Command, err error) error {
 		return err
 	}
 	for _, cmd := range root.Commands() {
-		if cmd.Name() == "describe" && cmd.Flags().Lookup("input-format") != nil {
+		if cmd.Name() == describeName && cmd.Flags().Lookup("input-format") != nil {
 			return fmt.Errorf("%w; see '%s FILE'", err, cmd.CommandPath())
 		}
 	}

@@ -121,6 +121,13 @@ func (s *source) eachSampleRow(head sample, visit func(row *delimited.Scanner) b
 	return nil
 }
 
+// averagesWidth reports whether the sample has just the delimiters that lines of
+// this width need. If its first rows all have that width, the rest need not be cut.
+func (s *source) averagesWidth(head sample, width int) bool {
+	text := sample{head.text[s.skip:], head.cut}.lines()
+	return bytes.Count(text, []byte{s.dialect.Delimiter}) == (width-1)*bytes.Count(text, []byte("\n"))
+}
+
 // measure sets Width to the most common number of fields, the earliest if they
 // tie, and returns the first rows.
 func (s *source) measure(head sample) (rows []sampleRow, err error) {
@@ -128,7 +135,6 @@ func (s *source) measure(head sample) (rows []sampleRow, err error) {
 	var widths []tally // few, as they all fit in the sample
 	names, fields, found := s.requiredNames(), 0, false
 	s.unbounded = false
-	majority := bytes.Count(head.text[s.skip:], []byte("\n"))/2 + 1
 	cutRow := s.eachSampleRow(head, func(row *delimited.Scanner) bool {
 		i := slices.IndexFunc(widths, func(t tally) bool { return t.width == row.Fields })
 		if i < 0 {
@@ -136,7 +142,7 @@ func (s *source) measure(head sample) (rows []sampleRow, err error) {
 		}
 		widths[i].rows++
 		if len(rows) == headerRows || fields > sampledFields || len(rows) >= firstRows && found {
-			return widths[i].rows <= majority
+			return len(widths) > 1 || widths[0].rows != len(rows)+1 || !s.averagesWidth(head, row.Fields)
 		}
 		sampled := newSampleRow(row)
 		sampled.start, sampled.end = cap(head.text)-cap(row.Record), len(head.text)-len(row.Rest())

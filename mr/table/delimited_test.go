@@ -49,6 +49,7 @@ func TestQuotes(t *testing.T) {
 		{name: "long first row", file: "k,\"" + long + "\",1\nl,m,2\n", columns: "3", rows: "1/2/"},
 		{name: "never closes", file: "a,b\n1,2\n\"3\n\",\"4\n5,6\n", columns: "a", err: "file1:4: a quote opens a field here and never closes"},
 		{name: "never closes in the header", file: "a,\"b\n1,2\n", columns: "a", err: "a quote opens on line 1"},
+		{name: "wider below its first rows", file: strings.Repeat("1,2\n", 50) + strings.Repeat("1,2,3\n", 60), columns: "1", rows: strings.Repeat("1/", 110)},
 		{name: "cut off", file: "a,b\n1,2\n3,\"4", columns: "a", rows: "1/", bad: "3: a quote opens a field and never closes"},
 		{name: "closed by the next one", file: "a,b\n1,\"x\n2,\"y\"\n3,z\n", columns: "a", rows: "3/", bad: "2: a quote opens a field, but text follows the quote that closes it (the row takes in 2 lines)"},
 		{name: "space after", file: "a,b\n\"x\" ,\"y\" \n", columns: "a,b", rows: "x|y/"},

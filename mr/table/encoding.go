@@ -55,6 +55,9 @@ func (s *source) explain(err error, file mr.File, head []byte) error {
 	if s.Format != Log {
 		err = adviseOnEncoding(err, head)
 	}
+	if above := linesAboveJSON(head); s.isDelimited() && above > 0 {
+		return fmt.Errorf("%w; if it is JSON from line %d on, give --skip %d", err, above+1, above)
+	}
 	bare := &Table{Options: s.table.Options}
 	bare.Where = nil
 	if bare.newSource(file, nil).learn(newSample(head)) == nil {

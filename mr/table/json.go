@@ -45,6 +45,18 @@ func (s *source) detectJSON(head sample) (learner, error) {
 	return nil, nil
 }
 
+// linesAboveJSON returns how many lines, such as a comment, come before what opens
+// as an array or an indented object does, or 0.
+func linesAboveJSON(text []byte) int {
+	for above := range firstRows {
+		if jsonArray().Match(text) || jsonIndented().Match(text) {
+			return above
+		}
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	return 0
+}
+
 // countObjects returns how many lines of text are JSON objects.
 func countObjects(text []byte) (objects int) {
 	if bytes.IndexByte(text, '{') < 0 {

@@ -123,6 +123,7 @@ func TestJSONAsSaved(t *testing.T) {
 		{name: "bad elements", file: "[\n{\"a\":1},\nnull,\n{\"a\":\n1 2},\n{\"a\":3}]", columns: "a", rows: "1/3/", bad: "3: not a JSON object\n4: not valid JSON"},
 		{name: "cut in an object", file: "[{\"a\":1},\n{\"a\":", columns: "a", rows: "1/", bad: "2: not valid JSON", warning: "cut short"},
 		{name: "cut between objects", file: "[{\"a\":1},\n", columns: "a", rows: "1/", warning: "cut short"},
+		{name: "below a comment", file: "// runs\n[\n  {\n    \"a\": 1\n  }\n]\n", columns: "a", err: "give --skip 1"},
 		{name: "cut after an object", file: `[{"a":1},{"a":2}`, columns: "a", rows: "1/2/", warning: "cut short"},
 		{name: "cut after an object's line", file: "[\n{\"a\":[1]}\n", columns: "a", rows: "[1]/", warning: "cut short"},
 		{name: "an object after text", file: "{\"a\":1}\ngot: {\"a\":5}\n", columns: "a", rows: "1/", bad: "2: not a JSON object"},

@@ -42,7 +42,7 @@ start of a file.`,
 					return nil, tool.Usagef("describe writes text for a person, and takes no --format")
 				}
 				d.options, d.longestHead = &options, heapshare.New(cfg).MaxRecord()
-				g := mr.Graph{Setup: func(setup *mr.Setup) error { return setup.Reserve(3 * d.longestHead) }}
+				var g mr.Graph // a head takes the room that the engine leaves for a long record
 				mr.Read(&g, "describe", nil, &mr.Sink{}, d.describeAll)
 				return []mr.Stage{g.Stage()}, nil
 			}

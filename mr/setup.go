@@ -35,7 +35,7 @@ type Split struct {
 
 // Splits foretells the map tasks, in order, of a job that sets a SplitSize. It
 // goes by names and sizes alone: pipes are left out, and a file that proves to
-// need decoding is cut in another way.
+// need decoding is cut in another way. It waits for the first bytes of piped input.
 func (s *Setup) Splits() iter.Seq[Split] {
 	return func(yield func(Split) bool) {
 		for file, span := range s.engine().Splits() {
@@ -46,7 +46,8 @@ func (s *Setup) Splits() iter.Seq[Split] {
 	}
 }
 
-// Available is the most that Reserve would grant now.
+// Available is the most that Reserve would grant now. What decompressing piped
+// input takes is counted only after Splits, or once all setups have run.
 func (s *Setup) Available() int64 { return s.engine().Available() }
 
 // Read passes side files through the same decoding as the input. It calls

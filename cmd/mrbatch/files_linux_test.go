@@ -62,7 +62,7 @@ func TestARunReplacesItsOwnFiles(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.write("d/a.csv", []byte(someRows))
-	s.write("empty.json", nil)
+	s.write("empty.json", []byte("\n"))
 	for range 2 {
 		s.mrbatch("group --by k d -o out --rejects bad --stats empty.json --report d/run.html --profile mem --profile-dir d").succeeds()
 		s.wantText("out", "a\t1\nb\t1\n")

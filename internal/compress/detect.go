@@ -35,6 +35,7 @@ const HeaderSize = 4 << 10
 
 const (
 	zstdMagic = "\x28\xb5\x2f\xfd"
+	lz4Magic  = "\x04\x22\x4d\x18"
 	tarBlock  = 512
 )
 
@@ -57,7 +58,7 @@ var formats = []format{
 	{magic: zstdMagic, extension: ".zst", codec: Zstd},
 	{magic: "BZh", test: isBzip2, extension: ".bz2", codec: Bzip2},
 	{magic: "\xfd7zXZ\x00", extension: ".xz", codec: Xz},
-	{magic: "\x04\x22\x4d\x18", codec: LZ4},
+	{magic: lz4Magic, codec: LZ4},
 	{magic: "PK\x03\x04", test: hasNUL, extension: ".zip", codec: Zip},
 	{magic: "PK\x05\x06\x00\x00", codec: Zip}, // of no files
 	{extension: ".deflate", codec: ".deflate"},
@@ -155,11 +156,13 @@ func (c Codec) hadoop() hadoopcodec.Codec {
 
 // afterSkippable passes the frames that zstd and LZ4 both ignore (RFC 8878, section 3.1.2).
 func afterSkippable(head []byte) []byte {
-	for len(head) >= 8 && binary.LittleEndian.Uint32(head)>>4 == 0x184d2a5 {
+	for len(head) >= 8 && isSkippable(head) {
 		head = head[min(8+int64(binary.LittleEndian.Uint32(head[4:])), int64(len(head))):]
 	}
 	return head
 }
+
+func isSkippable(magic []byte) bool { return binary.LittleEndian.Uint32(magic)>>4 == 0x184d2a5 }
 
 func hasNUL(head []byte) bool { return bytes.IndexByte(head, 0) >= 0 }
 

@@ -14,8 +14,9 @@ const (
 	xzDictionaries        = 2
 	xzBesidesDictionaries = 512 << 10
 
-	// lz4Block is the largest that a frame can have. The decoder holds it packed and unpacked.
-	lz4Block = 4 << 20
+	// The LZ4 decoder holds a block packed and unpacked.
+	lz4Blocks        = 2
+	lz4BesidesBlocks = 256 << 10
 )
 
 // Needs is the memory that decompressing a set of files takes, one at a time.
@@ -47,14 +48,15 @@ func (n *Needs) Memory() int64 {
 // if no file opens with it, as a later frame may want more than the first.
 func OrdinaryWindow(budget int64) int64 { return min(max(budget/16, 1<<20), 8<<20) }
 
-// ReadAhead is the most that a [Reader] takes of an ordinary file before it yields its first bytes.
-func (c Codec) ReadAhead() int {
+// ReadAhead is the most that a [Reader] takes of an ordinary file that opens with start,
+// before it yields its first bytes.
+func (c Codec) ReadAhead(start []byte) int {
 	const buffers = 320 << 10
 	switch c {
 	case Bzip2:
 		return 1<<20 + buffers
 	case LZ4:
-		return lz4Block + buffers
+		return int(firstLZ4Block(start)) + buffers
 	}
 	return buffers
 }
@@ -69,7 +71,7 @@ func (c Codec) ReaderMemory(start []byte, budget int64) int64 {
 	case Xz:
 		return xzDictionaries*firstDictionary(start) + xzBesidesDictionaries
 	case LZ4:
-		return 2*lz4Block + 256<<10
+		return max(lz4Blocks*firstLZ4Block(start), OrdinaryWindow(budget)) + lz4BesidesBlocks
 	case Zstd:
 		window, _ := roundWindow(max(firstWindow(start), OrdinaryWindow(budget)))
 		return window + zstdBesidesWindow

@@ -57,7 +57,7 @@ func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, er
 		if r.lz4 == nil {
 			r.lz4 = lz4.NewReader(nil)
 		}
-		r.lz4.Reset(r.buffer)
+		r.lz4.Reset(&lz4Frames{file: r.buffer, largest: (memory - lz4BesidesBlocks) / lz4Blocks})
 		r.current = r.lz4
 	default:
 		err = r.resetHadoop()
@@ -123,6 +123,8 @@ func (r *Reader) describe(err error) error {
 	case largeDictionary:
 		return fmt.Errorf("an xz block needs a dictionary larger than the %s set aside for it; pipe it in with: xz -dc FILE |",
 			humanize.IBytes(uint64(r.dictionary())))
+	case errors.Is(err, errLZ4Block):
+		return errors.New("an LZ4 frame has larger blocks than the first, for which memory was set aside; pipe it in with: lz4 -dc FILE |")
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return errors.New("the compressed data ends early; the file is cut short")
 	case errors.Is(err, zstd.ErrWindowSizeExceeded), errors.Is(err, zstd.ErrDecoderSizeExceeded):

@@ -3,6 +3,7 @@ package tool
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"io/fs"
@@ -67,10 +68,10 @@ func claimFiles(set *files.Set, reports []runFile, cfg mr.Config) error {
 	return nil
 }
 
-// checkKind lets a file be replaced only if it is empty, or an earlier one of its kind.
+// checkKind lets a file be replaced only if it is blank, or an earlier one of its kind.
 func (f runFile) checkKind() error {
 	info, err := os.Stat(f.path)
-	if f.stream() != nil || err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+	if f.stream() != nil || f.appends() || err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil //nolint:nilerr // writing it will say what is wrong
 	}
 	file, err := os.Open(f.path)
@@ -80,7 +81,8 @@ func (f runFile) checkKind() error {
 	defer file.Close()
 	start := make([]byte, 512)
 	n, _ := io.ReadFull(file, start)
-	if !slices.ContainsFunc(f.openings, func(opening string) bool { return bytes.HasPrefix(start[:n], []byte(opening)) }) {
+	blank := n < len(start) && len(bytes.TrimSpace(start[:n])) == 0
+	if !blank && !slices.ContainsFunc(f.openings, func(opening string) bool { return bytes.HasPrefix(start[:n], []byte(opening)) }) {
 		return Usagef("%s would replace %s, which it did not write; give the flag a FILE of its own, or remove that one", f.flag, f.path)
 	}
 	return nil
@@ -131,11 +133,22 @@ func (f runFile) save() error {
 	if stream := f.stream(); stream != nil {
 		return f.explain(f.write(stream))
 	}
-	file, err := os.Create(f.path)
+	file, err := f.create()
 	if err != nil {
 		return f.explain(err)
 	}
 	return f.explain(cmp.Or(f.write(file), file.Close()))
+}
+
+// appends reports whether f names an open descriptor, whose file is added to and not replaced.
+func (f runFile) appends() bool { return f.write != nil && disk.IsInherited(f.path) }
+
+func (f runFile) create() (io.WriteCloser, error) {
+	if f.appends() {
+		target, _, _ := disk.Resolve(f.path)
+		return disk.Append(context.Background(), target)
+	}
+	return os.Create(f.path)
 }
 
 func (f runFile) explain(err error) error {

@@ -41,7 +41,7 @@ const (
 type Output struct {
 	Role string // as messages name it, such as "--stats"
 	Kind Kind
-	Path string      // empty for a Stream
+	Path string      // empty for a Stream that has none
 	Info fs.FileInfo // of a Stream; otherwise the set finds it
 }
 
@@ -116,6 +116,9 @@ func (s *Set) Claim(o Output) error {
 	if o.Path != "" {
 		c.Info, _ = os.Stat(o.Path)
 		c.place = placeOf(o.Path)
+		if o.Kind != Directory && disk.IsInherited(o.Path) {
+			c.Kind = Stream
+		}
 	}
 	// Any number of roles may share a terminal, a pipe or a device.
 	if c.Info == nil && c.place == "" || c.Info != nil && !c.Info.Mode().IsRegular() && !c.Info.IsDir() {

@@ -254,7 +254,9 @@ func (l *lister) add(e listed, path string) error {
 func (l *Listing) append(e listed) {
 	l.entries = append(l.entries, e)
 	l.bytes += max(e.size, 0)
-	l.piped = l.piped || e.size == UnknownSize
+	if e.size == UnknownSize {
+		l.piped++
+	}
 }
 
 // inspect stamps a regular file, and returns its first bytes.
@@ -268,9 +270,13 @@ func (l *lister) inspect(e *listed, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.size, e.stamp, err = stamp(f, info); err != nil {
+	n, _, readErr := fill(&section{f, 0, info.Size()}, l.start[:])
+	var contents io.ReaderAt = f
+	if int64(n) == info.Size() {
+		contents = bytes.NewReader(l.start[:n])
+	}
+	if e.size, e.stamp, err = stamp(contents, info); err != nil || e.size == 0 {
 		return nil, err
 	}
-	n, _, err := fill(&section{f, 0, e.size}, l.start[:])
-	return l.start[:n], cmp.Or(err, l.control.Err())
+	return l.start[:n], cmp.Or(readErr, l.control.Err())
 }

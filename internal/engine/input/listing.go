@@ -35,14 +35,14 @@ type Listing struct {
 	names    []byte
 	prefixes int // bytes in those of the folders
 	bytes    int64
-	piped    bool
+	piped    int // how many of the entries are pipes
 	Decoders compress.Needs
 	stdin    io.ReaderAt // if it is a regular file
 
 	unpacked   bool
 	extracted  extracted
 	pipes      map[int]*pipe // that are open already, by index
-	pipeMemory int64
+	pipeMemory int64         // beyond their first bytes
 
 	// HasText is set once a file has proved not to be empty.
 	HasText atomic.Bool
@@ -100,12 +100,12 @@ func (l *Listing) File(index int) File {
 
 // Memory is what the list holds.
 func (l *Listing) Memory() int64 {
-	return int64(cap(l.names)+cap(l.entries)*listedSize+cap(l.folders)*int(unsafe.Sizeof(folder{}))+l.prefixes+8*cap(l.extracted.offsets)) + l.pipeMemory
+	return int64(cap(l.names)+cap(l.entries)*listedSize+cap(l.folders)*int(unsafe.Sizeof(folder{}))+l.prefixes+8*cap(l.extracted.offsets)+l.piped*compress.HeaderSize) + l.pipeMemory
 }
 
 // KnownTotal is 0 if any of the input is a pipe.
 func (l *Listing) KnownTotal() int64 {
-	if l.piped {
+	if l.HasPipe() {
 		return 0
 	}
 	return l.bytes
@@ -136,4 +136,4 @@ func Relist(files []Listed, decoders compress.Needs) *Listing {
 }
 
 // HasPipe reports whether some file can be read only once.
-func (l *Listing) HasPipe() bool { return l.piped }
+func (l *Listing) HasPipe() bool { return l.piped > 0 }

@@ -10,9 +10,9 @@ import (
 	"github.com/mrbatch/mrbatch/internal/compress"
 )
 
-// mayAwait reports whether the first bytes of a pipe can be waited for, with so many pipes
-// before it. One program may fill named pipes in turn, and a terminal waits for the user.
-func (u *unpacker) mayAwait(name string, before int) bool {
+// mayAwait reports whether the first bytes of a pipe can be waited for. The writer of a
+// named pipe may fill others before or after it, and a terminal waits for the user.
+func (u *unpacker) mayAwait(name string) bool {
 	var info fs.FileInfo
 	if name != stdinName {
 		info, _ = os.Stat(name)
@@ -23,11 +23,15 @@ func (u *unpacker) mayAwait(name string, before int) bool {
 		return false
 	}
 	if name == stdinName {
-		again := u.stdin != nil || u.tookStdin
+		if u.stdin != nil || u.tookStdin {
+			return false
+		}
 		u.tookStdin = true
-		return !again
 	}
-	return before == 0 || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/")
+	named := name != stdinName && name != "/dev/stdin" && !strings.HasPrefix(name, "/dev/fd/") && !strings.HasPrefix(name, "/proc/self/fd/")
+	first := !u.sawPipe
+	u.sawPipe, u.sawNamed = true, u.sawNamed || named
+	return first || !u.sawNamed
 }
 
 // addPipe lists a pipe, or what it holds.
@@ -43,11 +47,11 @@ func (u *unpacker) addPipe(files *Listing, file File, e listed) error {
 	codec, err := u.identify(file.Name, p)
 	inner := compress.None
 	if err == nil && codec != compress.None && !codec.IsArchive() {
-		p.kept, p.at = append(make([]byte, 0, codec.ReadAhead()), p.kept...), 0
+		p.kept, p.at = append(make([]byte, 0, codec.ReadAhead(p.kept)), p.kept...), 0
+		u.pipeMemory += int64(cap(p.kept))
 		inner, err = u.lookInside(file.Name, codec, p)
 	}
 	p.at, p.last = 0, true
-	u.pipeMemory += int64(cap(p.kept))
 	switch {
 	case err != nil:
 		return readError(file.Name, err)

@@ -140,7 +140,7 @@ func (r *Reader) Spool(l *Listing) error {
 		}
 		l.bytes += e.size
 	}
-	l.pipes, l.piped = nil, false
+	l.pipes, l.piped = nil, 0
 	return nil
 }
 

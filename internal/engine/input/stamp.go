@@ -1,7 +1,7 @@
 package input
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -30,16 +30,22 @@ var (
 	errGone     = errors.New("it was moved or deleted after the run began, as in a log rotation")
 	errReplaced = errors.New("it was replaced or rewritten after the run began, as in a log rotation")
 
-	tails = sync.Pool{New: func() any { return new([8 + tailSize]byte) }}
+	tails = sync.Pool{New: func() any { return new([tailSize]byte) }}
 )
 
 func stampOf(file io.ReaderAt, number uint64, size int64) (Stamp, error) {
-	buf := tails.Get().(*[8 + tailSize]byte)
+	buf := tails.Get().(*[tailSize]byte)
 	defer tails.Put(buf)
-	binary.LittleEndian.PutUint64(buf[:], number)
 	tail := section{file, max(size-tailSize, 0), size}
-	n, err := tail.Read(buf[8:])
-	return Stamp(xxhash.Sum64(buf[:8+n])), err
+	n, err := tail.Read(buf[:])
+	return stampOfTail(number, buf[:n]), err
+}
+
+func stampOfTail(number uint64, tail []byte) Stamp {
+	var hash xxhash.Digest
+	hash.ResetWithSeed(number)
+	_, _ = hash.Write(tail)
+	return Stamp(hash.Sum64())
 }
 
 // fileNumber is an inode's number or HDFS's file ID, or else 0.
@@ -89,15 +95,25 @@ type stampedFile struct {
 
 func (f *stampedFile) check() error {
 	now, err := stampOf(f.file, f.number, f.size)
-	if err == nil && now != f.stamp {
+	return cmp.Or(err, f.compare(now))
+}
+
+func (f *stampedFile) compare(now Stamp) error {
+	if now != f.stamp {
 		return errReplaced
 	}
-	return err
+	return nil
 }
 
 func (f *stampedFile) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := f.file.ReadAt(p, offset)
-	if changed := f.check(); changed != nil {
+	var changed error
+	if tail := max(f.size-tailSize, 0); offset <= tail && offset+int64(n) >= f.size {
+		changed = f.compare(stampOfTail(f.number, p[tail-offset:f.size-offset]))
+	} else {
+		changed = f.check()
+	}
+	if changed != nil {
 		return 0, changed
 	}
 	return n, err

@@ -21,6 +21,8 @@ type unpacker struct {
 	// entries overwrite the old until an archive makes them more.
 	unread    []listed
 	tookStdin bool
+	sawPipe   bool
+	sawNamed  bool // a pipe with a name of its own
 }
 
 func (u *unpacker) keep(e listed) {
@@ -39,8 +41,7 @@ func (r *Reader) Unpack(l *Listing) error {
 	}
 	u := unpacker{lister: lister{Listing: l, Reader: r}}
 	files := &Listing{entries: l.entries, folders: l.folders, paths: l.paths, names: l.names, stdin: l.stdin}
-	l.entries, l.bytes, l.piped, l.unpacked = l.entries[:0], 0, false, true
-	pipes := 0
+	l.entries, l.bytes, l.piped, l.unpacked = l.entries[:0], 0, 0, true
 	for index, e := range files.entries {
 		u.unread = files.entries[index:]
 		if !e.packed && e.size != UnknownSize {
@@ -52,7 +53,7 @@ func (r *Reader) Unpack(l *Listing) error {
 		switch {
 		case e.packed:
 			err = u.addStored(files, file, e)
-		case u.mayAwait(file.Name, pipes):
+		case u.mayAwait(file.Name):
 			err = u.addPipe(files, file, e)
 		default:
 			codec, _ := compress.ByName(file.Name)
@@ -61,9 +62,6 @@ func (r *Reader) Unpack(l *Listing) error {
 		}
 		if err = cmp.Or(err, r.control.Err()); err != nil {
 			return err
-		}
-		if e.size == UnknownSize {
-			pipes++
 		}
 	}
 	return u.checkFits()

@@ -44,10 +44,10 @@ func (s Store) CreateRejects(name string) (*Rejects, error) {
 	return r, nil
 }
 
-// readStart returns nil unless name is a regular file that can be read.
+// readStart returns nil unless name is a regular file that can be read, and would be replaced.
 func (s Store) readStart(name string) []byte {
 	system, _ := s.Systems.For(name)
-	if info, err := system.Stat(s.Control.Context(), name); err != nil || !info.Mode().IsRegular() || disk.IsMarked(name) {
+	if info, err := system.Stat(s.Control.Context(), name); err != nil || !info.Mode().IsRegular() || disk.IsMarked(name) || disk.IsInherited(name) {
 		return nil
 	}
 	f, err := system.Open(s.Control.Context(), name)

@@ -98,21 +98,13 @@ func (e *Executor) Open(bare bool) (err error) {
 
 // Prepare sets the jobs up, and plans the memory that they leave.
 func (e *Executor) Prepare() error {
-	for _, files := range e.sources.all {
-		if err := e.reader.Unpack(files); err != nil {
-			return err
-		}
-		e.budget.addFiles(files)
-	}
 	e.env = &taskEnv{
 		control: e.control, meter: e.meter, settings: e.cfg.Settings, files: e.sources.main, spill: e.cfg.Spill,
 		graph: e.graph, stressed: stress.On(e.control.Context()),
 	}
 	setup := &Setup{budget: e.budget, reader: e.reader, bad: e.bad, env: e.env}
-	for _, setUp := range e.graph.Setups {
-		if err := setUp(setup); err != nil {
-			return err
-		}
+	if err := setup.run(e.sources.all, e.graph.Setups); err != nil {
+		return err
 	}
 	if err := e.budget.settle(); err != nil {
 		return err

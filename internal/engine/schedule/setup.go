@@ -15,6 +15,39 @@ type Setup struct {
 	reader *input.Reader
 	bad    *input.BadRecords
 	env    *taskEnv
+	piped  []*input.Listing // whose first bytes have not been waited for
+}
+
+// run calls the jobs' setups. It waits for piped input only after them, as its writer
+// may first fill a side file that they read.
+func (s *Setup) run(inputs []*input.Listing, setups []func(*Setup) error) error {
+	for _, files := range inputs {
+		if files.HasPipe() {
+			s.piped = append(s.piped, files)
+		} else if err := s.reader.Unpack(files); err != nil {
+			return err
+		}
+		s.budget.addFiles(files)
+	}
+	for _, setUp := range setups {
+		if err := setUp(s); err != nil {
+			return err
+		}
+	}
+	return s.unpackPiped()
+}
+
+func (s *Setup) unpackPiped() error {
+	for ; len(s.piped) > 0; s.piped = s.piped[1:] {
+		files := s.piped[0]
+		s.budget.demands.Listing -= files.Memory()
+		if err := s.reader.Unpack(files); err != nil {
+			s.piped = nil
+			return err
+		}
+		s.budget.addFiles(files)
+	}
+	return s.env.control.Err()
 }
 
 // Context is that of the run.
@@ -37,6 +70,11 @@ func (s *Setup) Available() int64 { return s.budget.demands.Spare(s.budget.total
 // Splits foretells the map tasks, with their files.
 func (s *Setup) Splits() iter.Seq2[input.File, input.Span] {
 	return func(yield func(input.File, input.Span) bool) {
+		// A pipe may hold an archive, whose files change the numbers of all after them.
+		if err := s.unpackPiped(); err != nil {
+			s.env.control.Fail(err)
+			return
+		}
 		for span := range s.env.files.Spans(s.budget.demands.SplitSize) {
 			if !yield(s.env.files.File(span.File), span) {
 				return

@@ -53,7 +53,7 @@ type File struct {
 
 // Open opens a file or pipe for reading.
 func Open(ctx context.Context, name string) (*File, error) {
-	return open(hookOf(ctx), OpOpen, name, func() (*os.File, error) { return os.Open(name) })
+	return open(hookOf(ctx), OpOpen, name, func() (*os.File, error) { return openInput(name) })
 }
 
 // Temp creates a file in dir that disappears with its descriptor.

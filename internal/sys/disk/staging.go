@@ -215,6 +215,15 @@ func Resolve(path string) (target string, inherited bool, err error) {
 // Append opens a device, pipe or inherited descriptor for writing.
 func Append(ctx context.Context, name string) (*File, error) {
 	return open(hookOf(ctx), OpCreate, name, func() (*os.File, error) {
+		if f := duplicate(name); f != nil {
+			return f, nil
+		}
 		return os.OpenFile(name, os.O_WRONLY|os.O_APPEND, 0)
 	})
+}
+
+// IsInherited reports whether path stands for an open descriptor, as /dev/stderr does.
+func IsInherited(path string) bool {
+	_, inherited, _ := Resolve(path)
+	return inherited
 }

@@ -13,6 +13,19 @@ func createNameless(dir string) (*os.File, error) {
 	return createUnlinked(dir) // NFS, among others, lacks O_TMPFILE
 }
 
+// openInput is os.Open without its five calls to poll a regular file, which cannot be polled.
+func openInput(name string) (*os.File, error) {
+	fd, err := unix.Open(name, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_LARGEFILE, 0)
+	if err != nil {
+		return os.Open(name) // which tries again after a signal
+	}
+	var info unix.Stat_t
+	if unix.Fstat(fd, &info) != nil || info.Mode&unix.S_IFMT != unix.S_IFREG {
+		_ = unix.SetNonblock(fd, true) // so that closing it ends a read
+	}
+	return os.NewFile(uintptr(fd), name), nil
+}
+
 func punch(f *os.File, offset, length int64) {
 	_ = unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, offset, length)
 }

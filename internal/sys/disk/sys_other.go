@@ -22,3 +22,5 @@ func isMountPoint(path string) bool {
 	var own, parent unix.Stat_t
 	return unix.Stat(path, &own) == nil && unix.Stat(filepath.Dir(path), &parent) == nil && own.Dev != parent.Dev
 }
+
+func openInput(name string) (*os.File, error) { return os.Open(name) }

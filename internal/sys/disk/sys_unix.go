@@ -4,10 +4,12 @@ package disk
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -87,6 +89,28 @@ func checkRenamable(path string, info fs.FileInfo) error {
 		return unix.Access(path, unix.W_OK|unix.X_OK)
 	}
 	return nil
+}
+
+// duplicate returns the descriptor of a regular file that a path from [Resolve] stands for,
+// or nil. Opened anew, it would have an offset of its own, and its writers would overwrite one another.
+func duplicate(path string) *os.File {
+	dir, number := filepath.Split(path)
+	fd, err := strconv.Atoi(number)
+	if err != nil || dir != "/dev/fd/" && dir != "/proc/"+strconv.Itoa(os.Getpid())+"/fd/" {
+		return nil
+	}
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFL, 0); err != nil || flags&unix.O_ACCMODE == unix.O_RDONLY {
+		return nil
+	}
+	if fd, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 3); err != nil {
+		return nil
+	}
+	f := os.NewFile(uintptr(fd), path)
+	_, _ = f.Seek(0, io.SeekEnd) // which a regular file allows
+	return f
 }
 
 // IsFull reports whether err means that a disk, quota or file size limit is used up.

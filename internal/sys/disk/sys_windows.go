@@ -36,6 +36,7 @@ func removeLocked(dir string, lock *os.File) {
 func punch(*os.File, int64, int64)             {}
 func exchange(string, string) bool             { return false }
 func copyOwner(string, fs.FileInfo) bool       { return true }
+func duplicate(string) *os.File                { return nil }
 func isOnOverlay(string) bool                  { return false }
 func checkRenamable(string, fs.FileInfo) error { return nil }
 
@@ -49,3 +50,5 @@ func MaxOpenFiles() int { return math.MaxInt32 }
 
 // WidenPipe does nothing on this system.
 func WidenPipe(*os.File) {}
+
+func openInput(name string) (*os.File, error) { return os.Open(name) }

@@ -44,6 +44,9 @@ func merging(order *lineOrder, cfg *mr.Config) ([]mr.Stage, error) {
 		if err := order.setup(setup); err != nil {
 			return err
 		}
+		for range setup.Splits() { // after which the decompressors of pipes are counted
+			break
+		}
 		m.reserved = setup.Available() / 3
 		return setup.Reserve(2 * m.reserved)
 	}}

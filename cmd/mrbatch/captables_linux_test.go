@@ -236,6 +236,21 @@ func TestCapWithWideRows(t *testing.T) {
 	}
 }
 
+func TestCapWithALongHeader(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	in := randomGrid(rand.New(rand.NewPCG(1, 1)), 20, 20, 16_000, 0, 0)
+	for i := range in[0] {
+		in[0][i] = fmt.Sprintf("c%059d", i)
+	}
+	s.write("in.csv", in.text(","))
+	want := in.selfJoin()
+	for i := len(in[0]); i < len(want[0]); i++ {
+		want[0][i] += "_right"
+	}
+	s.answersInside(32, "join in.csv in.csv --header --on 1", true, want.text(","))
+}
+
 func TestCapWithAKeyThatRepeatsALongValue(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

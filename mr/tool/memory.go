@@ -22,6 +22,9 @@ const (
 	// runtimeBytes is the Go runtime's share: its tables, the stacks, and the
 	// heap that the libraries and this package hold.
 	runtimeBytes = 3 * mib
+	// codeInUse covers the pages of a large program that one job touches, about
+	// 10 MiB, and the tables that its other packages build as it starts.
+	codeInUse = 14 * mib
 	// processorBytes is what the runtime keeps for each of GOMAXPROCS, which is
 	// lowered to one for each memoryPerProcessor: more workers would not fit.
 	processorBytes     = 64 * kib
@@ -115,7 +118,9 @@ func newBudget(memoryCap, imageBytes int64, processors int, args []string, profi
 func (b budget) resized(memoryCap int64) budget {
 	b.total, b.processors = memoryCap, min(b.allProcessors, int(memoryCap/memoryPerProcessor))
 	// Under a small cap the program keeps only the pages in use, which are well under two thirds of it.
-	b.image = min(b.wholeImage, max(memoryCap/8*3, b.wholeImage/3*2))
+	// Past codeInUse a larger program is mostly code that this run does not call.
+	inUse := max(min(b.wholeImage/3*2, codeInUse), b.wholeImage/3)
+	b.image = min(b.wholeImage, max(memoryCap/8*3, inUse))
 	b.heap = b.fixedHeap + int64(b.processors)*processorBytes
 	return b
 }

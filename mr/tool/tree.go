@@ -29,7 +29,10 @@ func (p *process) execute(ctx context.Context, root Command, args []string) erro
 		}
 		cmd := p.tree(withoutUnused(root, args))
 		cmd.SilenceErrors, cmd.SilenceUsage = true, true
-		cmd.PersistentPreRun = func(*cobra.Command, []string) { parsed() }
+		cmd.PersistentPreRun = func(*cobra.Command, []string) {
+			cmd.SetArgs([]string{}) // the budget has no room for a rewritten copy
+			parsed()
+		}
 		cmd.SetOut(p.stdout)
 		cmd.SetHelpFunc(printHelp)
 		cmd.SetFlagErrorFunc(explainFlagError)

@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 	"sync/atomic"
+
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -142,9 +144,24 @@ func (q *Queue) applyFrame(s *source, head []byte) error {
 	}
 	s.framing = cmp.Or(framing, Lines)
 	skip := min(s.framing.Skip(), length)
+	if err := q.checkHeader(s.Name, head[:skip]); err != nil {
+		return err
+	}
 	s.dataStart += int64(skip)
 	s.skippedLines = int64(bytes.Count(head[:skip], newline))
 	return nil
+}
+
+// checkHeader refuses a last skipped line that is too long. A job keeps a header's names
+// in several forms until the run ends, and the plan has set nothing aside for them.
+func (q *Queue) checkHeader(name string, skipped []byte) error {
+	const share = 64
+	skipped = bytes.TrimRight(skipped, "\r\n")
+	size := int64(len(skipped) - 1 - bytes.LastIndexAny(skipped, "\r\n"))
+	if size <= max(q.plan.Memory/share, 2*HeadSize) {
+		return nil
+	}
+	return &memory.Error{What: fmt.Sprintf("the header of %s, which has %s", displayName(name), memory.Show(size)), Need: share * size}
 }
 
 // settle decides between splits and a stream, now that the framing is known.

@@ -9,7 +9,7 @@ import (
 )
 
 // stripe is the most of the program that one fault maps, once it is being shed.
-const stripe = 256 << 10
+const stripe = 64 << 10
 
 // A mapping is a readable stretch of a file in this process's address space.
 type mapping struct {

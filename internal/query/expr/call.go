@@ -20,7 +20,6 @@ type call struct {
 	i       int    // the current row, for functions that are written a row at a time
 	buf     []byte // the current result, for functions that build one
 	scratch []byte
-	values  []types.Value
 	memoKey string
 	memo    any
 }

@@ -41,11 +41,12 @@ type Evaluator struct {
 	env    Env
 	eval   evalFunc
 	filter selectFunc
-	budget int     // bytes of strings that this evaluation may still make
+	budget int     // bytes of strings that this evaluation may make
+	made   int     // and that it has made
 	joined []int32 // the result of a Select that went in parts
 }
 
-// Compile prepares e for batches whose columns are those of input, in that order.
+// Compile prepares e for batches whose columns are those of input, in that order. It keeps input.
 func Compile(e *Expr, input []ColumnID, env Env) (*Evaluator, error) {
 	for _, id := range Columns(e) {
 		if !slices.Contains(input, id) {
@@ -53,7 +54,7 @@ func Compile(e *Expr, input []ColumnID, env Env) (*Evaluator, error) {
 		}
 	}
 	env.Zone, env.MaxValue = cmp.Or(env.Zone, time.UTC), cmp.Or(env.MaxValue, 64<<20)
-	return &Evaluator{expr: e, input: slices.Clone(input), env: env}, nil
+	return &Evaluator{expr: e, input: input, env: env}, nil
 }
 
 // failure carries an error out of the loops, which would be slower and longer
@@ -132,8 +133,14 @@ func Evaluate(e *Expr, env Env) (types.Value, error) {
 	return value, nil
 }
 
+// Made is the bytes of the strings that the latest evaluation made, which ev still holds.
+func (ev *Evaluator) Made() int { return ev.made }
+
+// Release drops what ev holds. It can still be used.
+func (ev *Evaluator) Release() { ev.eval, ev.filter = nil, nil }
+
 func (ev *Evaluator) begin(rows int) {
-	ev.budget = batchBudget
+	ev.budget, ev.made = batchBudget, 0
 	if rows <= 1 {
 		ev.budget = math.MaxInt
 	}
@@ -149,8 +156,8 @@ func (ev *Evaluator) limit(name string, n int) {
 // spend accounts for a value of n bytes that is about to be stored.
 func (ev *Evaluator) spend(name string, n int) {
 	ev.limit(name, n)
-	ev.budget -= n
-	if ev.budget < 0 {
+	ev.made += n
+	if ev.made > ev.budget {
 		fail(ErrTooLarge)
 	}
 }

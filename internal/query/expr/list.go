@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -74,19 +75,9 @@ func listFunctions() []function {
 			}
 			return Call("list_concat", args[0], last)
 		})},
-		{"list_sort array_sort", same, "In ascending order, with NULLs last.", "list_sort([3, NULL, 1])", rearranged(func(list []types.Value) []types.Value {
-			slices.SortFunc(list, types.Compare)
-			return list
-		})},
-		{"list_reverse array_reverse", same, "Backward.", "list_reverse([1, 2, 3])", rearranged(func(list []types.Value) []types.Value {
-			slices.Reverse(list)
-			return list
-		})},
-		{"list_distinct array_distinct", same, "Without repeats or NULLs, in ascending order.", "list_distinct([2, 2, NULL])", rearranged(func(list []types.Value) []types.Value {
-			list = slices.DeleteFunc(list, func(v types.Value) bool { return v.Null })
-			slices.SortFunc(list, types.Compare)
-			return slices.CompactFunc(list, func(a, b types.Value) bool { return types.Compare(a, b) == 0 })
-		})},
+		{"list_sort array_sort", same, "In ascending order, with NULLs last.", "list_sort([3, NULL, 1])", sortedList(false)},
+		{"list_reverse array_reverse", same, "Backward.", "list_reverse([1, 2, 3])", builtResult(reverseList).with(total).bound(likeFirst)},
+		{"list_distinct array_distinct", same, "Without repeats or NULLs, in ascending order.", "list_distinct([2, 2, NULL])", sortedList(true)},
 		{"list_min", "list LIST -> ANY", "The least element.", "list_min([3, 1, 2])", extremeElement(-1)},
 		{"list_max", "list LIST -> ANY", "The greatest element.", "list_max([3, NULL, 2])", extremeElement(1)},
 		{"list_sum", "list LIST -> NUMBER", "The sum of the elements.", "list_sum([1.5, NULL, 2])", valueResult(listSum).bound(bindListSum)},
@@ -189,14 +180,47 @@ func position(c *call) int64 {
 	return 0
 }
 
-func rearranged(f func([]types.Value) []types.Value) impl {
+func reverseList(c *call) {
+	elem := c.out.Type.Elem()
+	c.write(c.str(0))
+	for list := c.str(0); list != ""; {
+		_, rest := types.NextElement(list, elem)
+		copy(c.buf[len(rest):], list[:len(list)-len(rest)])
+		list = rest
+	}
+}
+
+// sortedList sorts the offsets of the elements, as their values could take fifty times the list's memory.
+func sortedList(distinct bool) impl {
 	return builtResult(func(c *call) {
-		c.values = c.values[:0]
-		for _, e := range c.value(0).Elements() {
-			c.values = append(c.values, e)
+		list, elem, nulls := c.str(0), c.out.Type.Elem(), 0
+		if uint64(len(list)) > math.MaxUint32 {
+			c.fail("the list is longer than 4 GiB")
 		}
-		for _, e := range f(c.values) {
-			c.element(e)
+		var few [64]uint32
+		offsets := slices.Grow(few[:0], int(listLength(c)))
+		for rest := list; rest != ""; {
+			e, next := types.NextElement(rest, elem)
+			if e.Null {
+				nulls++
+			} else {
+				offsets = append(offsets, uint32(len(list)-len(rest)))
+			}
+			rest = next
+		}
+		at := func(offset uint32) types.Value {
+			e, _ := types.NextElement(list[offset:], elem)
+			return e
+		}
+		slices.SortFunc(offsets, func(a, b uint32) int { return types.Compare(at(a), at(b)) })
+		if distinct {
+			offsets, nulls = slices.CompactFunc(offsets, func(a, b uint32) bool { return types.Compare(at(a), at(b)) == 0 }), 0
+		}
+		for _, offset := range offsets {
+			c.element(at(offset))
+		}
+		for range nulls {
+			c.element(types.NullValue(elem))
 		}
 	}).with(total).bound(likeFirst)
 }

@@ -47,11 +47,7 @@ func patternFunctions() []function {
 		{"regexp_extract", group, "The first match, or a group of it; empty if there is none.", "regexp_extract('id=42;', 'id=(\\d+)', 1)", partResult(regexpExtract).bound(checkRegexp(3))},
 		{"regexp_extract_all", group + "[]", "Every match, or a group of each.", "regexp_extract_all('1 22 333', '\\d+')", builtResult(regexpExtractAll).bound(checkRegexp(3))},
 		{"regexp_replace", "text VARCHAR, pattern VARCHAR, new VARCHAR, options VARCHAR? -> VARCHAR", "With the first match replaced, or every one with the option `g`. In new, `\\1` is a group.", "regexp_replace('a1b22', '(\\d+)', '<\\1>', 'g')", builtResult(regexpReplace).bound(checkRegexp(3))},
-		{"regexp_split_to_array string_split_regex str_split_regex", "text VARCHAR, pattern VARCHAR, options VARCHAR? -> VARCHAR[]", "The parts between the matches.", "regexp_split_to_array('a, b;c', '[,;] *')", builtResult(func(c *call) {
-			for _, part := range c.regexp(2, false).Split(c.str(0), -1) {
-				c.element(types.TextValue(part))
-			}
-		}).bound(checkRegexp(2))},
+		{"regexp_split_to_array string_split_regex str_split_regex", "text VARCHAR, pattern VARCHAR, options VARCHAR? -> VARCHAR[]", "The parts between the matches.", "regexp_split_to_array('a, b;c', '[,;] *')", builtResult(regexpSplit).bound(checkRegexp(2))},
 		{"regexp_escape", "text VARCHAR -> VARCHAR", "A pattern that matches this text.", "regexp_escape('a.b')", builtResult(func(c *call) { c.write(regexp.QuoteMeta(c.str(0))) })},
 	}
 }
@@ -262,18 +258,28 @@ func regexpExtract(c *call) string {
 }
 
 func regexpExtractAll(c *call) {
-	for _, match := range c.regexp(3, false).FindAllStringSubmatchIndex(c.str(0), -1) {
+	for match := range matches(c.regexp(3, false), c.str(0), true) {
 		text, found := submatch(c.str(0), match, c.intOr(2, 0))
 		c.element(types.Value{Type: types.Varchar.Type(), Str: text, Null: !found})
 	}
 }
 
-func regexpReplace(c *call) {
-	s, replacement, count, done := c.str(0), c.str(2), 1, 0
-	if strings.Contains(c.strOr(3, ""), "g") {
-		count = -1
+func regexpSplit(c *call) {
+	re, s, done, last := c.regexp(2, false), c.str(0), 0, 0
+	for match := range matches(re, s, true) {
+		if match[1] > 0 {
+			c.element(types.TextValue(s[done:match[0]]))
+		}
+		last, done = match[0], match[1]
 	}
-	for _, match := range c.regexp(3, false).FindAllStringSubmatchIndex(s, count) {
+	if last < len(s) || s == "" && re.String() != "" {
+		c.element(types.TextValue(s[done:]))
+	}
+}
+
+func regexpReplace(c *call) {
+	s, replacement, done := c.str(0), c.str(2), 0
+	for match := range matches(c.regexp(3, false), s, strings.Contains(c.strOr(3, ""), "g")) {
 		c.write(s[done:match[0]])
 		for i := 0; i < len(replacement); i++ {
 			text := replacement[i : i+1]

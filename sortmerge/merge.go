@@ -62,7 +62,7 @@ func (s *Sorter) Merge(opts MergeOptions) (*Merge, error) {
 	}
 	sorters := []*Sorter{s}
 	if opts.With != nil {
-		if s.opts.partLen()+opts.With.opts.partLen() > 0 || s.opts.hashesOnRead() || s.opts.Workers != opts.With.opts.Workers {
+		if !s.opts.hasRangeParts() || !opts.With.opts.hasRangeParts() || s.opts.Workers != opts.With.opts.Workers {
 			return nil, errors.New("sorters that are merged together need range parts, and the same workers")
 		}
 		sorters = append(sorters, opts.With)

@@ -39,6 +39,8 @@ func AppendPart(dst []byte, part int) []byte {
 func (o *Options) hashesOnAdd() bool  { return o.Partitioner == Hash && o.Parts > 1 && o.Limit <= 0 }
 func (o *Options) hashesOnRead() bool { return o.Partitioner == Hash && o.Parts > 1 && o.Limit > 0 }
 
+func (o *Options) hasRangeParts() bool { return o.partLen() == 0 && !o.hashesOnRead() }
+
 func (o *Options) partLen() int {
 	if o.Partitioner == Prefixed || o.hashesOnAdd() {
 		return 2

@@ -43,6 +43,7 @@ type Options struct {
 	// Reserve, if set, lets the sorter share a pool with others. It is asked before
 	// the sorter grows, from any worker, and returns a number of bytes from least
 	// to most; negative ones are given back. A sorter that gets less spills sooner.
+	// What a merge reads with is the caller's to reserve: see [Merge.Memory].
 	Reserve func(least, most int64) (granted int64)
 	// Workers is the number of writers, and of slices read at once. Default 1.
 	Workers int

@@ -19,7 +19,7 @@ import (
 //
 // The zero Options works. Sort has one worker and one part, and refuses the
 // options that are about more, or about encoded records. It takes Memory,
-// MergeMemory, SortBuffer, MergeFactor, TempDir, RawSpills, Limit and Observe.
+// MergeMemory, Reserve, SortBuffer, MergeFactor, TempDir, RawSpills, Limit and Observe.
 func Sort[K, V any](ctx context.Context, records iter.Seq2[K, V], key codec.Key[K], value codec.Value[V], opts Options) iter.Seq2[codec.Pair[K, V], error] {
 	return func(yield func(codec.Pair[K, V], error) bool) {
 		s := typedSort[K, V]{ctx, key, value}
@@ -63,9 +63,20 @@ func (s typedSort[K, V]) run(records iter.Seq2[K, V], opts Options, yield func(c
 	if err := context.Cause(s.ctx); err != nil {
 		return err
 	}
-	merge, err := sorter.Merge(MergeOptions{})
+	if err := writer.Close(); err != nil {
+		return err
+	}
+	var reserved int64 // for the merge
+	if opts.Reserve != nil {
+		reserved = opts.Reserve(MinMemory/2, max(sorter.opts.MergeMemory-int64(writer.reserved), MinMemory/2))
+		defer func() { opts.Reserve(-reserved, -reserved) }()
+	}
+	merge, err := sorter.Merge(MergeOptions{Memory: reserved})
 	if err != nil {
 		return err
+	}
+	if unused := reserved - merge.Memory(); unused > 0 {
+		reserved += opts.Reserve(-unused, -unused)
 	}
 	sorted, err := merge.Next(0) // one part is one slice
 	if err != nil {

@@ -3,7 +3,17 @@ package codec
 import (
 	"slices"
 	"unsafe"
+
+	"github.com/mrbatch/mrbatch/internal/sys/stress"
 )
+
+func init() {
+	stress.ClearLists = func(scratch any) {
+		for _, a := range scratch.(*Scratch).arenas {
+			a.(interface{ clear() }).clear()
+		}
+	}
+}
 
 // Keeping one string keeps its whole chunk alive, so chunks are small.
 const (
@@ -63,6 +73,8 @@ type arena[T any] struct {
 	elements []T
 	resets   uint64 // of the Scratch, when the elements were lent
 }
+
+func (a *arena[T]) clear() { clear(a.elements) }
 
 func arenaOf[T any](s *Scratch) *arena[T] {
 	for _, candidate := range s.arenas {

@@ -9,7 +9,6 @@ import (
 	"github.com/mrbatch/mrbatch/codec"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
-	"github.com/mrbatch/mrbatch/internal/sys/stress"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
@@ -180,7 +179,7 @@ func (g *Groups[K, V]) endTask(whole bool) {
 	}
 	if g.loans != nil {
 		g.loans.endRecord()
-		stress.Overwrite(g.loans.key)
+		g.loans.key.end()
 	}
 }
 

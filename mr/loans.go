@@ -5,28 +5,45 @@ import (
 	"github.com/mrbatch/mrbatch/internal/sys/stress"
 )
 
-// loans are the bytes that a reducer has been lent in a stressed run. Each is a
-// copy, which is overwritten as soon as the engine's promise about it ends.
+// loans are what a reducer has been lent in a stressed run.
 type loans struct {
-	key, recordKey, value []byte
+	key, recordKey, value loan
+}
+
+// A loan is the memory of one decoded copy, which is overwritten as soon as the
+// engine's promise about it ends.
+type loan struct {
+	bytes   []byte
+	scratch codec.Scratch
+}
+
+func (l *loan) end() {
+	stress.Overwrite(l.bytes)
+	stress.ClearLists(&l.scratch)
 }
 
 // lendingCodec decodes from a copy, in place of the loan that it made before.
 type lendingCodec[T any] struct {
 	codec.Value[T]
-	loan func(*codec.Scratch) *[]byte
+	loan func(*codec.Scratch) *loan
 }
 
 func (c lendingCodec[T]) Decode(src []byte, scratch *codec.Scratch) (T, error) {
-	loan := c.loan(scratch)
-	stress.Overwrite(*loan)
+	lent := c.loan(scratch)
+	lent.end()
+	*lent = loan{}
+	own := &lent.scratch
+	// A first decoding grows the scratch, so that each type of slice lies in one array.
+	if first, err := c.Value.Decode(src, own); err != nil {
+		return first, err
+	}
+	own.Reset()
 	// What does not point into the copy is likely to fit in this much scratch.
-	var own codec.Scratch
-	*loan = own.Bytes(16*len(src) + 256)
+	lent.bytes = own.Bytes(16*len(src) + 256)
 	own.Reset()
 	copied := own.Bytes(len(src))
 	copy(copied, src)
-	return c.Value.Decode(copied, &own)
+	return c.Value.Decode(copied, own)
 }
 
 // lendingKey is a lendingCodec that is still a key.
@@ -45,8 +62,8 @@ func (k lendingKey[T]) Decode(src []byte, scratch *codec.Scratch) (T, error) {
 // lendCopies makes g decode through loans.
 func (g *Groups[K, V]) lendCopies() {
 	job, lent := *g.job, &loans{}
-	job.Value = lendingCodec[V]{job.Value, func(*codec.Scratch) *[]byte { return &lent.value }}
-	job.Key = lendingKey[K]{job.Key, lendingCodec[K]{job.Key, func(scratch *codec.Scratch) *[]byte {
+	job.Value = lendingCodec[V]{job.Value, func(*codec.Scratch) *loan { return &lent.value }}
+	job.Key = lendingKey[K]{job.Key, lendingCodec[K]{job.Key, func(scratch *codec.Scratch) *loan {
 		if scratch == &g.groupScratch {
 			return &lent.key
 		}
@@ -56,6 +73,6 @@ func (g *Groups[K, V]) lendCopies() {
 }
 
 func (l *loans) endRecord() {
-	stress.Overwrite(l.recordKey)
-	stress.Overwrite(l.value)
+	l.recordKey.end()
+	l.value.end()
 }

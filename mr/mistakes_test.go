@@ -1,6 +1,7 @@
 package mr_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -134,6 +135,32 @@ func TestStrictRunsFindWhatSmallInputHides(t *testing.T) {
 	for _, stage := range []mr.Stage{whole.Stage(), listJob().Stage(), countJob().Stage()} {
 		if _, err := mrtest.Strict(fewRecords, stage); err != nil {
 			t.Errorf("a correct job failed: %v", err)
+		}
+	}
+}
+
+func TestStrictRunsFindKeptSlices(t *testing.T) {
+	type lists = codec.Pair[[]int64, []int64]
+	for _, keep := range []bool{false, true} {
+		var g mr.Graph
+		list := codec.SliceValue(codec.Varint)
+		d := &mr.Dataset[int64, lists]{Key: codec.Int64, Value: codec.PairValue(list, list)}
+		mr.From(&g, "fill", func(yield func(int64, lists) bool) { yield(1, lists{First: []int64{7}, Second: []int64{8, 9}}) }, d)
+		mr.Reduce(&g, "print", d, &mr.Sink{}, func(groups *mr.Groups[int64, lists], out *mr.Output) error {
+			for _, values := range groups.All() {
+				var last []int64
+				for value := range values.All() {
+					last = value.First
+					if !keep {
+						last = slices.Clone(last)
+					}
+				}
+				out.Int(last[0]).End()
+			}
+			return nil
+		})
+		if result, err := mrtest.Strict("", g.Stage()); result.Output != "7\n" || (err != nil) != keep {
+			t.Errorf("kept %v: %q, error %v", keep, result.Output, err)
 		}
 	}
 }

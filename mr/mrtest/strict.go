@@ -49,8 +49,8 @@ func strict(config func() mr.Config, size int, files map[string]string, stages [
 	}
 	if err != nil {
 		return plain, fmt.Errorf(`with many tasks and spills, %w
-Map and Reduce are called once for each task (WholePartitions makes one reduce task of a part), a []byte is
-borrowed until its loop moves on (after that it reads as ###), and Combine must not depend on the order`, err)
+Map and Reduce are called once for each task (WholePartitions makes one reduce task of a part), a slice is
+borrowed until its loop moves on (after that it reads as ### or zeros), and Combine must not depend on the order`, err)
 	}
 	return plain, nil
 }

@@ -74,9 +74,7 @@ type both[A, B any] struct {
 func Map[W any](g *Graph, name string, from Source, to Target[W], mapper func(in *Input, out W) error) {
 	g.add(name, func(b *graphBuilder, step *schedule.Step) {
 		step.Source = &schedule.Source{Paths: from.Paths, Frame: from.Frame.engine()}
-		if from.Paths != nil && len(from.Paths) == 0 {
-			b.failf("the stage %q has an empty list of paths", name)
-		}
+		b.checkPaths(from.Paths, name)
 		out := to.attach(b, step)
 		step.Run = func(t *schedule.Task) error { return mapper(newInput(t), out(t)) }
 	})

@@ -329,6 +329,9 @@ func TestGraphsThatCannotBeRightAreRefused(t *testing.T) {
 		"leading parts": func(g *mr.Graph, d *numbers) {
 			mr.Reduce(g, "r", d, &numbers{Key: codec.Int64, Value: codec.Varint, GroupBy: codec.Bytes}, pass)
 		},
+		"empty list of paths": func(g *mr.Graph, d *numbers) {
+			mr.Read(g, "r", []string{}, d, func(*mr.Files, *numberEmitter) error { return nil })
+		},
 		"with itself": func(g *mr.Graph, d *numbers) { mr.CoGroup(g, "c", d, d, &mr.Sink{}, skip) },
 		"the same Key": func(g *mr.Graph, d *numbers) {
 			reversed := &numbers{Key: codec.Int64.Desc(), Value: codec.Varint}

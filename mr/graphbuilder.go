@@ -60,6 +60,13 @@ func (b *graphBuilder) failf(format string, args ...any) {
 	b.err = cmp.Or(b.err, control.ConfigErrorf(format, args...))
 }
 
+// checkPaths refuses an empty list, which would be taken for standard input.
+func (b *graphBuilder) checkPaths(paths []string, stage string) {
+	if paths != nil && len(paths) == 0 {
+		b.failf("the stage %q has an empty list of paths", stage)
+	}
+}
+
 func (b *graphBuilder) dataset(d anyDataset, stage string) *datasetUse {
 	if b.datasets[d] == nil {
 		untyped, invalid := d.untyped()

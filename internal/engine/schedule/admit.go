@@ -94,7 +94,6 @@ func (ds *datasets) openAll(step *Step, a admission) (opened []*records, err err
 // merge starts on the datasets that a step reads. The caller releases the reservation.
 func (ds *datasets) merge(step *Step, a admission, keep func(*Dataset) bool) (*sortmerge.Merge, *memory.Reservation, error) {
 	b := ds.budget
-	b.lend(0) // the last merge is over
 	opts := sortmerge.MergeOptions{
 		SliceBytes: ds.sliceBytes(step, a.pages), Workers: b.plan.ReduceWorkers(b.long.Longest()), Borrow: b.lend,
 	}
@@ -108,6 +107,7 @@ func (ds *datasets) merge(step *Step, a admission, keep func(*Dataset) bool) (*s
 	if len(step.From) > 1 {
 		opts.With = ds.records[step.From[1]].sorter
 	}
+	opts.Parts = step.From[0].Parts // a loop's records may have been sorted for another reader
 	if step.OnePart {
 		opts.Parts = 1
 	}

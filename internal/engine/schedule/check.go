@@ -55,7 +55,19 @@ func prepareGraph(g *Graph, cfg *Config) error {
 		}
 		d.Partitioner = sortmerge.Hash
 	}
+	shareLoopParts(g)
 	return nil
+}
+
+// shareLoopParts gives the datasets that a loop's variables stand for as many parts
+// as those have, so that their runs are indexed finely enough for even ones.
+func shareLoopParts(g *Graph) {
+	for _, step := range slices.Backward(slices.Collect(allSteps(g.Steps))) {
+		if loop := step.Loop; loop != nil {
+			loop.Start.Parts = max(loop.Start.Parts, loop.Current.Parts)
+			loop.Next.Parts = max(loop.Next.Parts, loop.Current.Parts, loop.Result.Parts)
+		}
+	}
 }
 
 func isLoopVariable(g *Graph, d *Dataset) bool {

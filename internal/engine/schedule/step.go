@@ -14,6 +14,7 @@ import (
 func (e *Executor) runStep(step *Step, keep func(*Dataset) bool) error {
 	s := &stepRun{Step: step, env: e.env, chunk: e.budget.plan.Chunk, firstTask: e.FirstTask, firstPart: e.FirstPart}
 	defer e.record(s, time.Now(), e.meter.Progress())
+	e.budget.lend(0) // the last merge is over
 	admitted, err := e.datasets.admit(step)
 	if err != nil {
 		return err
@@ -43,7 +44,8 @@ func (e *Executor) runStep(step *Step, keep func(*Dataset) bool) error {
 func (e *Executor) runMap(s *stepRun, admitted admission, pages *ordered.Pages) error {
 	s.files = e.sources.of(s.Source)
 	bad := e.bad
-	if s.Source.Again || e.round > 1 {
+	_, ranBefore := e.stages[s.Step]
+	if s.Source.Again || e.round > 0 && ranBefore {
 		bad = input.NewBadRecords(metrics.NewMeter(), nil, nil)
 	}
 	job := input.Job{Frame: e.outputs.checking(s.Source.Frame), SplitSize: s.Source.SplitSize, InOrder: len(s.Sinks) > 0 && !s.hasPartPerTask()}

@@ -225,7 +225,7 @@ func (g *generator) from(d demand) (string, scope) {
 		case len(s.key) == 1 && len(right.key) == 1 && !strings.Contains(from, "JOIN") && g.chance(20):
 			shared := pick(g.dice, tableColumns[:len(tableColumns)-1]...)
 			on = " USING (" + shared.name + g.choose("{;;, b})")
-			if joins == 1 && d.nested == 0 && d.outer == nil {
+			if joins == 1 && d.nested == 0 && d.outer == nil && join != "," && join != "CROSS" {
 				both.columns = append(both.columns, column{"(" + shared.name + ")", shared.kind})
 			}
 		case g.chance(10):

@@ -209,7 +209,7 @@ func (g *generator) aggregate(k kind, s scope, over string, ordered bool) string
 	case k.exact() && over == "" && g.chance(3):
 		// Of values that are equally frequent any may be the mode, so there is only one here.
 		template = "mode(if($b, " + g.leaf(k, scope{}) + ", NULL))"
-	case k == rounded && len(s.key) == 1 && g.chance(10):
+	case k == rounded && len(s.key) == 1 && strings.HasSuffix(s.key[0], ".id") && g.chance(10):
 		template = "nullif(‹corr(" + s.key[0] + ", $i)›, 'nan')"
 	case k == text && over == "" && g.chance(10):
 		value := g.leaf(text, s.own())

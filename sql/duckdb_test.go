@@ -159,7 +159,7 @@ func (c *comparison) check(q relation, want string, seed int) error {
 	if err != nil {
 		return err
 	}
-	got, stats, err := c.run(stress.With(c.Context()), q, mr.Config{Memory: 64 << 20, Workers: 1 + seed%2})
+	got, stats, err := c.run(stress.WithSlices(c.Context(), 30), q, mr.Config{Memory: 64 << 20, Workers: 1 + seed%2})
 	if err == nil {
 		err = q.compare(want, got)
 	}

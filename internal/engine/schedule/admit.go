@@ -124,7 +124,7 @@ func (ds *datasets) sliceBytes(step *Step, pages int64) int64 {
 	case step.WholeParts:
 		return 0
 	case stress.On(ds.control.Context()):
-		return 1
+		return stress.SliceBytes(ds.control.Context(), ds.records[step.From[0]].sorter.Stats().RawBytes)
 	case len(step.Sinks) > 0 && workers > 1:
 		// A slice's output should fit in its worker's share of the pages.
 		return max(pages/workers, 1<<20)

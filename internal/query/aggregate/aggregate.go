@@ -124,6 +124,9 @@ func New(call *plan.Call, maxValue int) (*Func, error) {
 	return f, nil
 }
 
+// LongValues is how many values of a state have no fixed size.
+func (f *Func) LongValues() int { return len(f.blobs) }
+
 // Update adds rows to their states.
 func (f *Func) Update(in *Input) error {
 	f.in = *in

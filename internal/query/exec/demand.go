@@ -9,15 +9,26 @@ import (
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
 
+// batchRows is the most rows in any batch of a plan: fewer if it has very many columns.
+func batchRows(p *plan.Plan) int {
+	const cells = 64 << 10
+	widest := 1
+	for _, root := range p.Roots() {
+		plan.Walk(*root, func(n plan.Node) { widest = max(widest, len(n.Columns())) })
+	}
+	return min(max(cells/widest, 1), vector.MaxRows)
+}
+
 // HeapPerWorker is the Go heap that a worker's batches take in the plan's
 // longest pipeline, for Setup.ReservePerWorker. It leaves out the buffers with
 // which a table is parsed and the result is written.
 func HeapPerWorker(p *plan.Plan) int64 {
 	var most int64
+	rows := int64(batchRows(p))
 	// flow returns the heap of the pipeline up to and including n.
 	var flow func(n plan.Node) int64
 	flow = func(n plan.Node) int64 {
-		own, upstream := nodeHeap(n), int64(0)
+		own, upstream := nodeHeap(n, rows), int64(0)
 		for i, input := range n.Inputs() {
 			heap := flow(*input)
 			most = max(most, heap+own)
@@ -45,13 +56,13 @@ func passesOn(n plan.Node, input int) bool {
 	return true
 }
 
-func nodeHeap(n plan.Node) (bytes int64) {
+func nodeHeap(n plan.Node, rows int64) (bytes int64) {
 	const text = 32 // bytes in a string that is made or copied
 	vectorOf := func(t types.Type, text int64) int64 {
 		if t.Physical() == types.Strings {
-			return (17 + text) * vector.MaxRows
+			return int64(unsafe.Sizeof(vector.Vector{})) + (17+text)*rows
 		}
-		return 9 * vector.MaxRows
+		return int64(unsafe.Sizeof(vector.Vector{})) + 9*rows
 	}
 	for _, e := range plan.Exprs(n) {
 		expr.Walk(*e, func(e *expr.Expr) bool {

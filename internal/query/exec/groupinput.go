@@ -39,14 +39,14 @@ const rowBits = 36
 
 func (a *aggregation) openInput(w *Worker, _ Push) (Operator, error) {
 	p, err := a.query.NewProjection(a.list, a.node.Input.Columns())
-	in := &groupInput{aggregation: a, worker: w, projection: p, funcs: a.newFuncs(), keys: make([]uint64, a.key.words*vector.MaxRows)}
+	in := &groupInput{aggregation: a, worker: w, projection: p, funcs: a.newFuncs(), keys: make([]uint64, a.key.words*a.query.batchRows)}
 	if a.key.words > 0 {
 		in.codes = &groupCodes{}
 	}
 	if a.node.Sets != nil {
 		for _, t := range a.key.types {
 			v := vector.New(t)
-			v.Fill(types.NullValue(t), vector.MaxRows)
+			v.Fill(types.NullValue(t), a.query.batchRows)
 			in.absent = append(in.absent, v)
 		}
 	}
@@ -164,7 +164,7 @@ func (in *groupInput) makeRoom(groups int) (err error) {
 		limit = min(limit, small)
 	}
 	in.taken = 0
-	if size := int64(len(t.mappedRows)); size <= 2*max(limit, int64(8*t.width*leastGroups)) && size >= limit/2 {
+	if size := int64(len(t.mappedRows)); size <= 2*max(limit, int64(8*t.width*in.leastGroups())) && size >= limit/2 {
 		t.reset()
 		return nil
 	}
@@ -176,7 +176,7 @@ func (in *groupInput) makeRoom(groups int) (err error) {
 // spill writes a record of partial states for each group of the table, or several
 // if they are long. A value opens with the number of its first state.
 func (in *groupInput) spill(out *sortmerge.Writer) {
-	const atOnce = 256
+	atOnce := min(256, in.query.batchRows)
 	in.hasSpilled, in.codes = true, nil
 	t, keys := in.table, vector.NewBatch(in.key.types)
 	for g := range t.count {

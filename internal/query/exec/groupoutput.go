@@ -2,8 +2,10 @@ package exec
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/query/aggregate"
 	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
@@ -43,7 +45,7 @@ func (a *aggregation) newOutput(w *Worker, push Push) *groupOutput {
 	}
 	o.results = vector.NewBatch(results)
 	o.out.Cols = slices.Concat(o.keys.Cols[:len(a.groups)], o.results.Cols[:len(a.node.Calls)], o.keys.Cols[len(a.groups):])
-	o.most = min(max(16<<10/max(a.words, 1), 1), vector.MaxRows)
+	o.most = min(max(16<<10/max(a.words, 1), 1), a.query.batchRows)
 	o.all = make([]uint64, o.most*a.words)
 	o.keys.Reset(o.most)
 	return o
@@ -68,8 +70,29 @@ func (o *groupOutput) combine(words []uint64, heap *aggregate.Heap) error {
 		if err := o.funcs[s.index].Combine(o.state(o.count-1, s), aggregate.State{Words: words[s.at:], Heap: heap}); err != nil {
 			return err
 		}
+		if err := o.checkSize(); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// checkSize fails if the latest group's states have outgrown the memory.
+func (o *groupOutput) checkSize() error {
+	if used := int64(o.heap.Used()); used > vector.MaxBytes && used > o.query.longestRow() {
+		return o.tooLong(used)
+	}
+	return nil
+}
+
+func (o *groupOutput) tooLong(used int64) error {
+	values := 0
+	for _, f := range o.funcs {
+		values += f.LongValues()
+	}
+	// A value that grows has up to half as much room again.
+	most := int64(values)*int64(o.maxValue)*3/2 + 4*vector.MaxBytes
+	return o.query.tooLong(fmt.Sprintf("one group's aggregates, which hold %d values of up to %s", values, memory.Show(int64(o.maxValue))), max(most, used))
 }
 
 func (o *groupOutput) emit() error {

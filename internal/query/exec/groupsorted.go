@@ -2,6 +2,7 @@ package exec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 
 	"github.com/mrbatch/mrbatch/internal/query/aggregate"
@@ -34,7 +35,7 @@ type pendingRows struct {
 func (o *groupOutput) newSortedGroups() *sortedGroups {
 	s := &sortedGroups{output: o, partial: make([]uint64, o.hashedWords), input: aggregate.Input{Heap: &o.heap}}
 	for _, stream := range o.streams {
-		p := &pendingRows{keyedReader: stream.newReader(o.list)}
+		p := &pendingRows{keyedReader: stream.newReader(o.list, o.query.batchRows)}
 		switch stream.need {
 		case aggregate.SortedAndCounted:
 			p.extra = vector.New(types.BigInt.Type())
@@ -51,7 +52,7 @@ func (o *groupOutput) newSortedGroups() *sortedGroups {
 func (p *pendingRows) resetAll() {
 	p.reset()
 	if p.extra != nil {
-		p.extra.Reset(vector.MaxRows)
+		p.extra.Reset(p.most)
 	}
 }
 
@@ -61,6 +62,9 @@ func (s *sortedGroups) addStates(value []byte, first bool) error {
 	k, n := binary.Uvarint(value)
 	defer s.partialHeap.Reset()
 	for value = value[n:]; len(value) > 0; k++ {
+		if err := o.checkSize(); err != nil {
+			return err
+		}
 		fn, total := o.funcs[o.hashed[k].index], o.state(o.count-1, o.hashed[k])
 		if first {
 			value = fn.Decode(total, value)
@@ -92,7 +96,7 @@ func (s *sortedGroups) addRow(tag int, key, value []byte) error {
 		p.extra.SetBytes(i, rank)
 	}
 	s.pendingBytes += len(key) + len(value)
-	if p.rows == vector.MaxRows || s.pendingBytes >= vector.MaxBytes/2 {
+	if p.rows == p.most || s.pendingBytes >= vector.MaxBytes/2 {
 		return s.updateStreams()
 	}
 	return nil
@@ -116,7 +120,7 @@ func (s *sortedGroups) updateStreams() error {
 					p.extra.Ints[i] = int64(o.all[int(at)+state.count.at])
 				}
 			}
-			if err := o.funcs[state.index].Update(in); err != nil {
+			if err := cmp.Or(o.funcs[state.index].Update(in), o.checkSize()); err != nil {
 				return err
 			}
 		}

@@ -10,9 +10,7 @@ import (
 )
 
 const (
-	// leastGroups is the room that a table has whatever the memory.
-	leastGroups = vector.MaxRows + vector.MaxRows/4
-	hugePage    = 2 << 20
+	hugePage = 2 << 20
 	// cachedSlots are so few that reading one seldom waits for memory.
 	cachedSlots = 16 << 10
 )
@@ -43,11 +41,14 @@ type groupTable struct {
 	touched uint32
 }
 
+// leastGroups is the room that a table has whatever the memory.
+func (a *aggregation) leastGroups() int { return a.query.batchRows * 5 / 4 }
+
 // newTable maps room for rows of so many bytes.
 func (a *aggregation) newTable(limit int64) (t *groupTable, err error) {
 	t = &groupTable{key: &a.key, memory: a.memory, seed: a.seed, width: max(a.rowWords(), 1)}
 	t.heap = a.newHeap(func() { t.refused = true })
-	least := leastGroups
+	least := a.leastGroups()
 	if a.key.words == 0 {
 		least, limit = 1, 0
 	}

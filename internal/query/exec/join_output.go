@@ -145,7 +145,7 @@ func (j *hashJoin) emitRight(t *joinTable) error {
 		p, err := j.prober(w, push)
 		for block, at := w.Task.Index(), 0; err == nil && at < len(t.blocks[block]); {
 			var refs []uint64
-			refs, at = t.appendRefs(p.rights[:0], block, at)
+			refs, at = t.appendRefs(p.rights[:0:j.query.batchRows], block, at)
 			err = p.emitRecords(t, refs)
 		}
 		return err

@@ -129,7 +129,7 @@ func (p *prober) match(t *joinTable, b *vector.Batch, rows []int32) error {
 				p.lefts[pairs], p.rights[pairs] = row, ref
 				pairs++
 			}
-			if pairs == vector.MaxRows {
+			if pairs == p.join.query.batchRows {
 				if err := p.flush(t, b, pairs); err != nil {
 					return err
 				}

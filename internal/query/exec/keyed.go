@@ -65,12 +65,12 @@ type keyedReader struct {
 	keys, rest []*vector.Vector
 	texts      []*vector.Vector // those of rest that are strings
 	orders     []vector.Order
-	rows       int
+	rows, most int
 	bytes      int
 }
 
-func (l *keyedLayout) newReader(list exprList) *keyedReader {
-	r := &keyedReader{cols: make([]*vector.Vector, len(list)), orders: l.orders}
+func (l *keyedLayout) newReader(list exprList, most int) *keyedReader {
+	r := &keyedReader{cols: make([]*vector.Vector, len(list)), orders: l.orders, most: most}
 	for _, at := range l.keys[:l.decoded] {
 		r.cols[at] = vector.New(list[at].Type)
 		r.keys = append(r.keys, r.cols[at])
@@ -89,10 +89,10 @@ func (l *keyedLayout) newReader(list exprList) *keyedReader {
 func (r *keyedReader) reset() {
 	r.rows, r.bytes = 0, 0
 	for _, v := range r.keys {
-		v.Reset(vector.MaxRows)
+		v.Reset(r.most)
 	}
 	for _, v := range r.rest {
-		v.Reset(vector.MaxRows)
+		v.Reset(r.most)
 	}
 }
 
@@ -110,7 +110,7 @@ func (r *keyedReader) add(key, value []byte) []byte {
 	return value
 }
 
-func (r *keyedReader) full() bool { return r.rows == vector.MaxRows || r.bytes >= vector.MaxBytes }
+func (r *keyedReader) full() bool { return r.rows == r.most || r.bytes >= vector.MaxBytes }
 
 // shortened drops a buffer that a long record has grown.
 func shortened(buf []byte) []byte {

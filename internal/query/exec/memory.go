@@ -3,6 +3,7 @@ package exec
 import (
 	"sync"
 
+	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/sys/offheap"
 	"github.com/mrbatch/mrbatch/internal/sys/stress"
@@ -36,6 +37,20 @@ func (b *budget) close() {
 	for m := range b.all {
 		m.Close()
 	}
+}
+
+// rowShare is the part of the memory that one row's values may take. They are
+// copied when they are sorted or written, so that has to fit too.
+const rowShare = 4
+
+// longestRow is the most bytes of values that an operator may make for one row, which cannot spill.
+func (q *Query) longestRow() int64 {
+	return max(q.Session.Plan().Memory/rowShare, longest.Copies*int64(q.Env.MaxValue))
+}
+
+// tooLong is the error for a row beyond longestRow, which has at most so many bytes.
+func (q *Query) tooLong(what string, bytes int64) error {
+	return &memory.Error{What: what, Need: max(rowShare*bytes, q.Session.Plan().Memory) + 1<<20}
 }
 
 // Stressed reports a test in which everything is to spill. A Memory then grants nothing.

@@ -1,20 +1,25 @@
 package exec
 
 import (
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
 
+// projectionBytes is how many bytes of strings a projection may make for several rows.
+const projectionBytes = 8 * vector.MaxBytes
+
 // A Projection evaluates expressions for one worker.
 type Projection struct {
+	query      *Query
 	evaluators []*expr.Evaluator
 	out        vector.Batch
 }
 
 // NewProjection prepares expressions for batches with the columns of input.
 func (q *Query) NewProjection(list []*expr.Expr, input []plan.Column) (*Projection, error) {
-	p := &Projection{out: vector.Batch{Cols: make([]*vector.Vector, len(list))}}
+	p := &Projection{query: q, out: vector.Batch{Cols: make([]*vector.Vector, len(list))}}
 	ids := plan.IDs(input)
 	for _, e := range list {
 		evaluator, err := expr.Compile(e, ids, q.Env)
@@ -29,13 +34,39 @@ func (q *Query) NewProjection(list []*expr.Expr, input []plan.Column) (*Projecti
 // Eval returns a batch with b's rows and a column for each expression. It is
 // valid while b is, until the next call.
 func (p *Projection) Eval(b *vector.Batch) (_ *vector.Batch, err error) {
+	made := 0
 	for i, evaluator := range p.evaluators {
 		if p.out.Cols[i], err = evaluator.Eval(b); err != nil {
 			return nil, err
 		}
+		made += evaluator.Made()
+		switch {
+		case made <= projectionBytes:
+		case b.Len() > 1:
+			return nil, expr.ErrTooLarge
+		case int64(made) > p.query.longestRow():
+			return nil, p.refuse(b)
+		}
 	}
 	p.out.N, p.out.Sel = b.N, b.Sel
 	return &p.out, nil
+}
+
+// refuse measures a row that does not fit, one expression at a time.
+func (p *Projection) refuse(b *vector.Batch) error {
+	clear(p.out.Cols)
+	for _, evaluator := range p.evaluators {
+		evaluator.Release()
+	}
+	var bytes int64
+	for _, evaluator := range p.evaluators {
+		if _, err := evaluator.Eval(b); err != nil {
+			return err
+		}
+		bytes += int64(evaluator.Made())
+		evaluator.Release()
+	}
+	return p.query.tooLong("the "+memory.Show(bytes)+" of values that are computed for one row", bytes)
 }
 
 // Select takes the expressions as conditions, and returns b with only the rows

@@ -29,7 +29,7 @@ import (
 type Tables interface {
 	// Scan gives c the rows of n, in order and with the columns n.Columns(), by
 	// calling [Query.Run] with a step that has a Source. It may apply keys or not.
-	// It returns the error of Run as it is.
+	// A batch has at most [Query.BatchRows]. It returns the error of Run as it is.
 	Scan(q *Query, n *plan.Scan, keys []KeyFilter, c *Consumer) error
 }
 
@@ -50,13 +50,14 @@ type Query struct {
 	Env     expr.Env
 	Session *schedule.Session // set by Execute
 
-	tables  Tables
-	workers []*Worker
-	ranks   int64 // that the tasks of earlier steps have used
-	keys    map[*plan.Scan][]KeyFilter
-	shared  map[*plan.Shared]*sharedRows
-	budget  budget
-	file    tempFile
+	batchRows int
+	tables    Tables
+	workers   []*Worker
+	ranks     int64 // that the tasks of earlier steps have used
+	keys      map[*plan.Scan][]KeyFilter
+	shared    map[*plan.Shared]*sharedRows
+	budget    budget
+	file      tempFile
 
 	figures map[plan.Node]*figures
 	current *figures // of the node that is being produced
@@ -65,7 +66,7 @@ type Query struct {
 // New prepares a run.
 func New(p *plan.Plan, tables Tables, env expr.Env) *Query {
 	return &Query{
-		Plan: p, Env: env, tables: tables,
+		Plan: p, Env: env, tables: tables, batchRows: batchRows(p),
 		keys: map[*plan.Scan][]KeyFilter{}, shared: map[*plan.Shared]*sharedRows{}, figures: map[plan.Node]*figures{},
 	}
 }
@@ -92,6 +93,9 @@ func (q *Query) Execute(s *schedule.Session, c *Consumer) error {
 
 // Workers is their number.
 func (q *Query) Workers() int { return len(q.workers) }
+
+// BatchRows is the most rows that a batch may have.
+func (q *Query) BatchRows() int { return q.batchRows }
 
 // AddKeyFilter hands a filter to a scan that has not been produced yet.
 func (q *Query) AddKeyFilter(n *plan.Scan, f KeyFilter) { q.keys[n] = append(q.keys[n], f) }

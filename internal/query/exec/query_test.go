@@ -57,7 +57,7 @@ func (f *fixture) Scan(q *exec.Query, n *plan.Scan, keys []exec.KeyFilter, c *ex
 			return err
 		}
 		rows := f.rows[w.Task.Index()*f.perTask:]
-		for part := range slices.Chunk(rows[:min(len(rows), f.perTask)], min(f.perTask/2+1, vector.MaxRows)) {
+		for part := range slices.Chunk(rows[:min(len(rows), f.perTask)], min(f.perTask/2+1, q.BatchRows())) {
 			b := vector.NewBatch(exec.Types(fields))
 			b.Reset(len(part))
 			var shown []*vector.Vector

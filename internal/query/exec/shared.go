@@ -27,13 +27,14 @@ func (q *Query) read(n *plan.Read, c *Consumer) error {
 	}()
 	stored := n.Source.Root.Columns()
 	ids := plan.IDs(stored)
+	var places []int
+	for _, id := range n.From {
+		places = append(places, slices.Index(ids, id))
+	}
 	return rows.store.Produce(Types(stored), &Consumer{Next: c, Ordered: c.Ordered, Open: func(_ *Worker, next Push) (Operator, error) {
 		out := &vector.Batch{Cols: make([]*vector.Vector, len(n.From))}
 		return Operator{Push: func(b *vector.Batch) error {
-			for i, id := range n.From {
-				out.Cols[i] = b.Cols[slices.Index(ids, id)]
-			}
-			out.N = b.N
+			out.Cols, out.N = pickColumns(out.Cols, b.Cols, places), b.N
 			return next(out)
 		}}, nil
 	}})

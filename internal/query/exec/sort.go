@@ -34,7 +34,7 @@ func (q *Query) sort(n *plan.Sort, c *Consumer) error {
 	readers := make([]*keyedReader, q.Workers())
 	return q.Run(&schedule.Step{From: in.Into}, c, func(w *Worker, push Push) error {
 		if readers[w.Index] == nil {
-			readers[w.Index] = layout.newReader(list)
+			readers[w.Index] = layout.newReader(list, q.batchRows)
 		}
 		r, slice := readers[w.Index], w.Task.Slice()
 		out := &vector.Batch{Cols: pickColumns(nil, r.cols, output)}

@@ -19,7 +19,7 @@ func (q *Query) values(n *plan.Values, c *Consumer) error {
 				b.Cols[i].AppendValue(value)
 			}
 			b.N++
-			if b.Full() {
+			if b.Full() || b.N == q.batchRows {
 				if err := push(b); err != nil {
 					return err
 				}
@@ -40,7 +40,7 @@ func (q *Query) series(n *plan.Range, c *Consumer) error {
 		b := vector.NewBatch(Types(n.Columns()))
 		at := int64(w.Task.Index()) * perTask
 		for end := at + min(perTask, n.Count-at); at < end; at += int64(b.N) {
-			b.Reset(int(min(end-at, vector.MaxRows)))
+			b.Reset(int(min(end-at, int64(q.batchRows))))
 			for i := range b.Cols[0].Ints {
 				b.Cols[0].Ints[i] = n.Start + (at+int64(i))*n.Step
 			}

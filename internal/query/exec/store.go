@@ -244,7 +244,7 @@ func (s *Store) Size() (records, bytes int64) {
 	return records, bytes
 }
 
-// Read calls visit with the records of a segment, at most [vector.MaxRows] at a
+// Read calls visit with the records of a segment, at most [Query.BatchRows] at a
 // time. They are valid during the call, which may read another segment.
 func (s *Store) Read(w *Worker, segment Segment, visit func(records [][]byte) error) error {
 	buffers := w.takeBuffers()
@@ -258,7 +258,7 @@ func (s *Store) Read(w *Worker, segment Segment, visit func(records [][]byte) er
 			}
 		}
 		records := buffers.records[:0]
-		for len(data) > 0 && len(records) < vector.MaxRows {
+		for len(data) > 0 && len(records) < w.query.batchRows {
 			size, n := binary.Uvarint(data)
 			records, data = append(records, data[n:][:size]), data[n+int(size):]
 		}

@@ -12,7 +12,7 @@ func (q *Query) unnest(n *plan.Unnest, c *Consumer) error {
 	columns := n.Input.Columns()
 	return q.Produce(n.Input, &Consumer{Next: c, Ordered: c.Ordered, Open: func(_ *Worker, next Push) (Operator, error) {
 		p, err := q.NewProjection(expressions(n.Lists), columns)
-		u := &unnester{lists: p, next: next, out: vector.NewBatch(Types(n.Columns())), left: make([]string, len(n.Lists))}
+		u := &unnester{lists: p, next: next, most: q.batchRows, out: vector.NewBatch(Types(n.Columns())), left: make([]string, len(n.Lists))}
 		return Operator{Push: u.push}, err
 	}})
 }
@@ -22,6 +22,7 @@ type unnester struct {
 	lists *Projection
 	next  Push
 	out   *vector.Batch
+	most  int      // rows in out
 	from  []int32  // the input's row for each of out
 	left  []string // the elements of each list that are still to come
 }
@@ -32,7 +33,7 @@ func (u *unnester) push(b *vector.Batch) error {
 		return err
 	}
 	elements := u.out.Cols[len(b.Cols):]
-	u.out.Reset(vector.MaxRows)
+	u.out.Reset(u.most)
 	bytes, rows := 0, b.Rows()
 	for k, i := range rows {
 		for l, list := range lists.Cols {
@@ -52,11 +53,11 @@ func (u *unnester) push(b *vector.Batch) error {
 				bytes += len(value.Str)
 			}
 			u.from, bytes = append(u.from, i), bytes+size
-			if len(u.from) == vector.MaxRows || bytes >= vector.MaxBytes {
+			if len(u.from) == u.most || bytes >= vector.MaxBytes {
 				if err := u.flush(b); err != nil {
 					return err
 				}
-				u.out.Reset(vector.MaxRows)
+				u.out.Reset(u.most)
 				bytes = 0
 			}
 		}

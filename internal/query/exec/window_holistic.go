@@ -30,7 +30,6 @@ func quantileOf(out *vector.Vector, i int, call *plan.WindowCall, count int64, v
 
 // sortedQuantile is for a window that is ordered by the argument, with NULL last.
 func (w *windowWorker) sortedQuantile(call *plan.WindowCall, places windowPlaces) frameResult {
-
 	values, kept := w.newCursor(places.args...), vector.New(call.Type)
 	value := func(row int64) types.Value {
 		k := values.seek(row)
@@ -53,7 +52,7 @@ func (w *windowWorker) sortedQuantile(call *plan.WindowCall, places windowPlaces
 	}
 }
 
-// keepsValues reports whether a call is likely to need a [valueSet], which cannot spill.
+// keepsValues reports whether a call is likely to need a [valueSet], which is slow on disk.
 func keepsValues(call plan.WindowCall) bool {
 	return call.Distinct || call.Func == "mode" || strings.HasPrefix(call.Func, "quantile") && !call.Frame.IsWhole()
 }
@@ -74,7 +73,7 @@ type holisticAggregate struct {
 func (w *windowWorker) newHolistic(call *plan.WindowCall, f *aggregate.Func, places windowPlaces) *holisticAggregate {
 	h := &holisticAggregate{
 		Func: f, call: call, entering: w.newFrameRows(places), gone: w.newFrameRows(places),
-		set: &valueSet{memory: w.memory, distinct: call.Distinct, name: call.Func}, decoded: vector.NewBatch(exprTypes(f.Args)).Cols,
+		set: &valueSet{memory: w.memory, worker: w.worker, distinct: call.Distinct, name: call.Func}, decoded: vector.NewBatch(exprTypes(f.Args)).Cols,
 	}
 	w.sets, w.onDisk = append(w.sets, h.set), true
 	return h

@@ -72,10 +72,10 @@ func (p *windowPages) read(slice *sortmerge.Slice) (page *livePage, more bool, e
 		page, p.spare = p.spare[n-1], p.spare[:n-1]
 		page.reset()
 	} else {
-		page = &livePage{keyedReader: p.layout.newReader(p.layout.list)}
+		page = &livePage{keyedReader: p.layout.newReader(p.layout.list, p.memory.query.batchRows)}
 	}
 	page.first, page.starts = p.end, page.starts[:0]
-	for more = true; page.rows < vector.MaxRows && page.bytes < windowPageBytes; {
+	for more = true; page.rows < page.most && page.bytes < windowPageBytes; {
 		if more = slice.Next(); !more {
 			break
 		}

@@ -212,11 +212,14 @@ func TestPartitionsLargerThanMemory(t *testing.T) {
 	}
 }
 
-func TestAMovingFrameOfTooManyValuesFails(t *testing.T) {
-	_, err := fixtures()[1].run(t.Context(), "SELECT count(m) FROM (SELECT median(repeat('x', 900) || i) OVER (ORDER BY i) m FROM range(30000) r(i))")
-	if err == nil || !strings.Contains(err.Error(), "raise -S") {
-		t.Error(err)
-	}
+func TestMovingFramesLargerThanMemory(t *testing.T) {
+	checkQueries(t, fixtures()[2:], map[string]string{
+		`SELECT count(*) FROM (SELECT i, median(lpad(i::TEXT, 1500, '0')) OVER w AS middle, mode(lpad((i - (i = 900)::INT)::TEXT, 700, '0')) OVER w AS most
+			FROM range(2000) r(i) WINDOW w AS (ORDER BY i ROWS 600 PRECEDING))
+			WHERE middle::INT = greatest(i - 300, i // 2) AND (most::INT = 899) = (i BETWEEN 900 AND 1500)`: "2000",
+		`SELECT count(*) FROM (SELECT i, count(DISTINCT i * 7919 % 7001) OVER (ORDER BY i ROWS 8000 PRECEDING) AS n FROM range(16000) r(i))
+			WHERE n = least(i + 1, 7001)`: "16000",
+	})
 }
 
 func BenchmarkWindows(b *testing.B) {

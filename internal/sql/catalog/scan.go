@@ -57,6 +57,7 @@ func (c *Catalog) Scan(q *exec.Query, n *plan.Scan, keys []exec.KeyFilter, to *e
 			if scanners[w.Index], err = t.newScanner(q.Env, n, columns, n.Filters, keys); err != nil {
 				return err
 			}
+			scanners[w.Index].cells.MaxRows = batchRows(len(columns), q.BatchRows())
 		}
 		return scanners[w.Index].run(w, push)
 	})
@@ -113,7 +114,6 @@ type scanner struct {
 
 func (t *fileTable) newScanner(env expr.Env, n *plan.Scan, columns []*column, filters []*expr.Expr, keys []exec.KeyFilter) (*scanner, error) {
 	s := &scanner{table: t, columns: columns, constants: make([]types.Value, len(columns))}
-	s.cells.MaxRows = batchRows(len(columns), vector.MaxRows)
 	var ids []expr.ColumnID
 	for k, f := range n.Fields {
 		v := vector.New(f.Type)

@@ -22,9 +22,9 @@ const (
 	// runtimeBytes is the Go runtime's share: its tables, the stacks, and the
 	// heap that the libraries and this package hold.
 	runtimeBytes = 3 * mib
-	// codeInUse covers the pages of a large program that one job touches, about
-	// 10 MiB, and the tables that its other packages build as it starts.
-	codeInUse = 14 * mib
+	// codeInUse covers the pages of a large program that one job touches, and ampleCode
+	// leaves so much over that they seldom have to be dropped.
+	codeInUse, ampleCode = 12 * mib, 18 * mib
 	// processorBytes is what the runtime keeps for each of GOMAXPROCS, which is
 	// lowered to one for each memoryPerProcessor: more workers would not fit.
 	processorBytes     = 64 * kib
@@ -120,7 +120,7 @@ func (b budget) resized(memoryCap int64) budget {
 	// Under a small cap the program keeps only the pages in use, which are well under two thirds of it.
 	// Past codeInUse a larger program is mostly code that this run does not call.
 	inUse := max(min(b.wholeImage/3*2, codeInUse), b.wholeImage/3)
-	b.image = min(b.wholeImage, max(memoryCap/8*3, inUse))
+	b.image = min(b.wholeImage, max(inUse, min(memoryCap/8*3, ampleCode), memoryCap/8))
 	b.heap = b.fixedHeap + int64(b.processors)*processorBytes
 	return b
 }
@@ -137,7 +137,7 @@ func (b budget) apply() (keepUp func()) {
 		runtime.GOMAXPROCS(b.processors)
 	}
 	if b.image < b.wholeImage {
-		return host.ShedImage(b.image - mib)
+		return host.ShedImage(b.image / 3 * 2)
 	}
 	return func() {}
 }

@@ -69,7 +69,7 @@ func TestChooseMemory(t *testing.T) {
 }
 
 func TestCodeThatIsNotRunTakesNothingFromASmallCap(t *testing.T) {
-	small, large := newBudget(leastMemory, 24*mib, 2, nil, profileKind{}), newBudget(leastMemory, 40*mib, 2, nil, profileKind{})
+	small, large := newBudget(leastMemory, 24*mib, 2, nil, profileKind{}), newBudget(leastMemory, 36*mib, 2, nil, profileKind{})
 	if small.engine() != large.engine() {
 		t.Errorf("the engine gets %d in a small program, and %d in a large one", small.engine(), large.engine())
 	}

@@ -73,10 +73,15 @@ func (p *Projection) refuse(b *vector.Batch) error {
 // that pass them all. The result is valid as that of Eval is.
 func (p *Projection) Select(b *vector.Batch) (*vector.Batch, error) {
 	p.out = *b
+	made := 0
 	for _, evaluator := range p.evaluators {
 		rows, err := evaluator.Select(&p.out)
 		if err != nil {
 			return nil, err
+		}
+		made += evaluator.Made()
+		if made > projectionBytes { // of which only the rows are still needed
+			evaluator.Release()
 		}
 		if len(rows) < p.out.Len() {
 			p.out.Sel = rows

@@ -41,7 +41,7 @@ func newSetArena(m *Memory, w *Worker, size int) (a setArena, err error) {
 			break
 		}
 		// Room is left for the other workers, and for this arena's successor.
-		cache = int(min(int64(cache/2), m.Limit()/int64(3*m.query.Workers()))) &^ (arenaPage - 1)
+		cache = int(min(int64(cache/2), m.Limit()/int64(max(m.query.Workers()+1, 3)))) &^ (arenaPage - 1)
 	}
 	if a.data == nil && err == nil {
 		cache = leastArena

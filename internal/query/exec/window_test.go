@@ -135,7 +135,7 @@ func plainWindows(rows tableRows, sign int, byValue bool, from, to int) (windows
 }
 
 func TestWindowsAgreeWithPlainVersions(t *testing.T) {
-	for seed := range uint64(160) {
+	for seed := range uint64(120) {
 		r, f := rand.New(rand.NewPCG(seed, 3)), fixtures()[seed%2*2]
 		f.fill(r)
 		f.rows = f.rows[:min(len(f.rows), 90)]

@@ -2,9 +2,12 @@ package exec
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
+	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -155,6 +158,9 @@ func (w *windowWorker) givePage(push Push) error {
 				}
 			}
 			w.done[k] = i
+			if err := w.checkSize(results, k); err != nil {
+				return err
+			}
 		}
 		for c, v := range w.current.cols {
 			v.Resize(n)
@@ -171,4 +177,23 @@ func (w *windowWorker) givePage(push Push) error {
 		given = ready
 	}
 	return nil
+}
+
+// checkSize fails if the results have outgrown the memory with the latest. A call's state may hold its result too.
+func (w *windowWorker) checkSize(results []*vector.Vector, latest int) error {
+	if results[latest].Owned() <= vector.MaxBytes/len(results) {
+		return nil
+	}
+	q := w.memory.query
+	var held, values int64
+	for _, v := range results {
+		if v.Physical() == types.Strings {
+			held, values = held+2*int64(v.Owned()), values+1
+		}
+	}
+	if held <= q.longestRow() {
+		return nil
+	}
+	return q.tooLong(fmt.Sprintf("one row's windows, which give %d values of up to %s", values, memory.Show(int64(q.Env.MaxValue))),
+		max(2*(values*int64(q.Env.MaxValue)+vector.MaxBytes), held))
 }

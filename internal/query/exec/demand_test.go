@@ -45,6 +45,7 @@ func TestALongRowIsRefusedWithTheMemoryThatWouldDo(t *testing.T) {
 		"SELECT " + repeated(40, "len(string_agg(s, '') FILTER (i <> #))", " + ") + " FROM (SELECT i, repeat('x', 5000) s FROM range(51) r(i))",
 		"SELECT " + repeated(40, "len(max(s) FILTER (i <> #))", " + ") + " FROM (SELECT i, repeat('x', 250000) s FROM range(2) r(i))",
 		"SELECT " + repeated(40, "len(string_agg(s, '') FILTER (i <> #) OVER ())", " + ") + " FROM (SELECT i, repeat('x', 5000) s FROM range(51) r(i)) LIMIT 1",
+		"SELECT 10000000 FROM range(1) r(i) WHERE " + repeated(40, "len(repeat('x', 250000 + i + 0 * #))", " + ") + " = 10000000",
 	} {
 		f := &fixture{workers: 2, memory: 20 << 20}
 		_, err := f.run(t.Context(), query)

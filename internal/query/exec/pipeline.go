@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
@@ -152,6 +153,9 @@ func (r *stepRun) runTask(t *schedule.Task, task func(*Worker, Push) error, last
 		if last && op.EndStep != nil && err == nil {
 			err = r.noteStop(t, op.EndStep())
 		}
+	}
+	if bytes := longRow(err); bytes > 0 {
+		return r.query.tooLong("the values that are computed for one row, of up to "+memory.Show(bytes), bytes)
 	}
 	return err
 }

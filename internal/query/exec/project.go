@@ -1,7 +1,8 @@
 package exec
 
 import (
-	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"errors"
+
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
@@ -36,11 +37,13 @@ func (q *Query) NewProjection(list []*expr.Expr, input []plan.Column) (*Projecti
 func (p *Projection) Eval(b *vector.Batch) (_ *vector.Batch, err error) {
 	made := 0
 	for i, evaluator := range p.evaluators {
-		if p.out.Cols[i], err = evaluator.Eval(b); err != nil {
-			return nil, err
-		}
+		p.out.Cols[i], err = evaluator.Eval(b)
 		made += evaluator.Made()
 		switch {
+		case err != nil && longRow(err) > 0:
+			return nil, p.refuse(b)
+		case err != nil:
+			return nil, err
 		case made <= projectionBytes:
 		case b.Len() > 1:
 			return nil, expr.ErrTooLarge
@@ -60,13 +63,22 @@ func (p *Projection) refuse(b *vector.Batch) error {
 	}
 	var bytes int64
 	for _, evaluator := range p.evaluators {
-		if _, err := evaluator.Eval(b); err != nil {
+		_, err := evaluator.Eval(b)
+		if err != nil && longRow(err) == 0 {
 			return err
 		}
-		bytes += int64(evaluator.Made())
+		bytes += max(int64(evaluator.Made()), longRow(err))
 		evaluator.Release()
 	}
-	return p.query.tooLong("the "+memory.Show(bytes)+" of values that are computed for one row", bytes)
+	return &expr.LongRowError{Most: bytes}
+}
+
+// longRow returns the most bytes of the row that err says is too long, or 0.
+func longRow(err error) int64 {
+	if long, ok := errors.AsType[*expr.LongRowError](err); ok {
+		return long.Most
+	}
+	return 0
 }
 
 // Select takes the expressions as conditions, and returns b with only the rows

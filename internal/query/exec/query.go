@@ -75,6 +75,7 @@ func New(p *plan.Plan, tables Tables, env expr.Env) *Query {
 // step whose Setup has reserved [HeapPerWorker]. At least one step feeds c.
 func (q *Query) Execute(s *schedule.Session, c *Consumer) error {
 	q.Session = s
+	q.Env.MaxRow = q.longestRow()
 	for i := range s.Plan().Workers {
 		q.workers = append(q.workers, &Worker{Index: i, query: q})
 	}

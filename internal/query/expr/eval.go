@@ -18,7 +18,13 @@ type Env struct {
 	Zone     *time.Location // of TIMESTAMPTZ; nil is UTC
 	Now      time.Time      // when the query began, for now()
 	MaxValue int            // the most bytes in a value that a function makes; 0 is 64 MiB
+	MaxRow   int64          // the most in all that an expression makes for one row; 0 is no limit
 }
+
+// A LongRowError says that an expression has passed Env.MaxRow. It makes at most so many bytes.
+type LongRowError struct{ Most int64 }
+
+func (*LongRowError) Error() string { return "the values that are computed for one row are too long" }
 
 // ErrTooLarge says that the results for these rows take too much memory at once.
 // The caller evaluates half of them at a time instead. One row never causes it,
@@ -159,6 +165,16 @@ func (ev *Evaluator) spend(name string, n int) {
 	ev.made += n
 	if ev.made > ev.budget {
 		fail(ErrTooLarge)
+	}
+	if ev.env.MaxRow > 0 && ev.budget == math.MaxInt && int64(ev.made) > ev.env.MaxRow {
+		long := &LongRowError{}
+		Walk(ev.expr, func(e *Expr) bool {
+			if e.Op != OpColumn && e.Op != OpConst && e.Type.Physical() == types.Strings {
+				long.Most += int64(ev.env.MaxValue)
+			}
+			return true
+		})
+		fail(long)
 	}
 }
 

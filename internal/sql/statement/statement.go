@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/bind"
 	"github.com/mrbatch/mrbatch/internal/query/exec"
@@ -81,6 +82,7 @@ func rewinder(stdin io.Reader) func() error {
 
 func (r *run) setUp(setup *schedule.Setup) (err error) {
 	r.env.MaxValue = int(setup.MaxRecord())
+	r.env.MaxRow = longest.Copies * setup.MaxRecord() // for the planner, which evaluates constants and samples
 	r.catalog = catalog.New(setup, r.Sources)
 	r.plan, err = r.catalog.Plan(r.build, r.doubt)
 	if problem, ok := errors.AsType[*bind.Error](err); ok && problem.Mistake {

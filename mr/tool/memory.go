@@ -120,7 +120,7 @@ func (b budget) resized(memoryCap int64) budget {
 	// Under a small cap the program keeps only the pages in use, which are well under two thirds of it.
 	// Past codeInUse a larger program is mostly code that this run does not call.
 	inUse := max(min(b.wholeImage/3*2, codeInUse), b.wholeImage/3)
-	b.image = min(b.wholeImage, max(inUse, min(memoryCap/8*3, ampleCode), memoryCap/8))
+	b.image = min(b.wholeImage, max(inUse, min(memoryCap/8*3, ampleCode), memoryCap/16))
 	b.heap = b.fixedHeap + int64(b.processors)*processorBytes
 	return b
 }

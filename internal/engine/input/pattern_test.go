@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/files"
 )
 
 func TestPatternsAreExpandedAsOnWindows(t *testing.T) {
@@ -18,7 +19,7 @@ func TestPatternsAreExpandedAsOnWindows(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	r := &Reader{opts: Options{Memory: 1 << 20}, control: control.New(t.Context(), nil), expandsPatterns: true}
+	r := &Reader{opts: Options{Memory: 1 << 20, Outputs: &files.Set{}}, control: control.New(t.Context(), nil), expandsPatterns: true}
 	for patterns, want := range map[string]string{
 		"c.txt *.log": "c.txt:0 A.LOG:1 b.log:1 ",
 		"?.txt":       "c.txt:0 ",

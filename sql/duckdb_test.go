@@ -27,7 +27,7 @@ import (
 var (
 	queryCount = flag.Int("queries", 300, "how many random queries to compare with DuckDB")
 	firstQuery = flag.Int("first-query", 0, "the seed of the first of them")
-	keptTables = flag.String("keep-tables", "", "write the random tables under this directory, and leave them there")
+	keptTables = flag.String("keep-tables", "", "write the random tables under this absolute path, and leave them there")
 )
 
 // So many successive seeds share their tables, and a process of DuckDB.
@@ -44,6 +44,9 @@ func TestAgainstDuckDB(t *testing.T) {
 		seed = next
 	}
 	t.Logf("compared %d queries of %d, %d of them with rows; operators that spilled: %v", c.compared, *queryCount, c.withRows, c.spilled)
+	if c.compared == 0 {
+		t.Fatal("DuckDB answered no query")
+	}
 	if *queryCount < 200 {
 		return
 	}

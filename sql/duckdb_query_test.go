@@ -121,11 +121,12 @@ func (g *generator) selection(d demand, mayOrder bool) relation {
 	var items []string
 	for i, k := range d.kinds {
 		item := g.expr(k, s, g.IntN(3))
-		if groupAll && i%2 == 0 {
+		switch {
+		case groupAll && i%2 == 0:
 			item = g.aggregate(k, s, "", false)
-		} else if groupAll {
+		case groupAll:
 			item = g.expr(k, s.own(), 1)
-		} else if i > 0 && !strings.Contains(strings.Join(items, ""), "SELECT") && g.chance(8) {
+		case i > 0 && !strings.Contains(strings.Join(items, ""), "SELECT") && g.chance(8):
 			item = g.expr(k, scope{columns: r.columns}, 1)
 		}
 		r.columns = append(r.columns, column{g.name("c"), k})
@@ -270,7 +271,7 @@ func (g *generator) table(d demand, lateral []column) (string, scope) {
 		r.text = "(" + r.text + ")"
 	case g.chance(4):
 		r = relation{text: g.choose("range({0;3;-2, 9, 2})"), columns: []column{{"range", whole}}, rows: 6}
-	case g.chance(4):
+	case g.chance(5):
 		k := g.kind()
 		row := func() string { return "(" + g.leaf(whole, scope{}) + ", " + g.leaf(k, scope{}) + ")" }
 		r = relation{text: "(VALUES " + row() + ", " + row() + ", " + row() + ")", columns: []column{{"col0", whole}, {"col1", k}}, rows: 3}

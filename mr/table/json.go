@@ -96,7 +96,8 @@ func (s *source) learnJSON(head sample) error {
 		switch i := findName(known, path); {
 		case i >= 0:
 			path, s.table.known[c.name] = known[i], true
-			if twin := slices.IndexFunc(known, func(other string) bool { return other != path && sameName(other, path) }); twin >= 0 {
+			twin := slices.IndexFunc(known, func(other string) bool { return other != path && sameName(other, path) })
+			if twin >= 0 && !s.asksFor(known[twin]) {
 				s.notef("its records have both %s and %s; reading only the former, which is blank where it is missing", quote(path), quote(known[twin]))
 			}
 		case s.table.known[c.name] || len(known) == 0:
@@ -142,4 +143,9 @@ func (s *source) jsonPaths(text []byte) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// asksFor reports whether one of the source's columns has exactly this name.
+func (s *source) asksFor(name string) bool {
+	return slices.ContainsFunc(s.columns, func(c column) bool { return c.name == name })
 }

@@ -220,6 +220,10 @@ func accepts(param string, arg *Expr) (t types.Type, cost int, ok bool) {
 	default:
 		fallback, _ = types.Parse(param)
 		member = t.Equal(fallback)
+		if fallback.Kind == types.JSON && t.IsNested() {
+			// The objects and arrays of a JSON file are structs and lists, and -> must still read them.
+			return fallback, 50, true
+		}
 		if !member && t.Kind != types.Null && (types.Implicit(t, fallback) || t.IsInteger() && fallback.Kind == types.BigInt) {
 			return fallback, 10 + int(fallback.Kind), true
 		}

@@ -54,8 +54,9 @@ func (c *checker) node(n Node, outer []Column) {
 
 	switch n := n.(type) {
 	case *Scan:
+		visible = slices.Clip(visible)
 		for _, f := range n.Fields {
-			visible = append(slices.Clip(visible), f.Column)
+			visible = append(visible, f.Column)
 		}
 	case *Read:
 		c.require(slices.Contains(c.shared, n.Source), n, "a shared subplan is read before it is computed")

@@ -11,7 +11,7 @@ import (
 func (rs Results) Chart() []byte {
 	type bar struct {
 		label, detail string
-		speedup, goal float64
+		speedup       float64
 	}
 	var bars []bar
 	longest := 1.0
@@ -20,8 +20,8 @@ func (rs Results) Chart() []byte {
 		for _, side := range r.Sides {
 			if speedup := r.speedup(side); side.Role == Subject && speedup > 0 {
 				detail := fmt.Sprintf("%s %s, %s %s", side.Name, seconds(side.typical().Wall), best.Name, seconds(best.typical().Wall))
-				bars = append(bars, bar{r.Name, detail, speedup, r.Goal.Faster})
-				longest = max(longest, speedup, r.Goal.Faster)
+				bars = append(bars, bar{r.Name, detail, speedup})
+				longest = max(longest, speedup)
 			}
 		}
 	}
@@ -37,7 +37,7 @@ func (rs Results) Chart() []byte {
 	add(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" font-family="sans-serif" font-size="13" fill="#1f2328">`, width, bottom+32)
 	add(`<rect width="100%%" height="100%%" fill="#fff"/>`)
 	add(`<text x="16" y="26" font-size="16" font-weight="bold">Times as fast as the fastest of the others</text>`)
-	add(`<text x="16" y="44" font-size="11" fill="#59636e">Median wall time. The dashed line is equal speed; an orange mark is a target.</text>`)
+	add(`<text x="16" y="44" font-size="11" fill="#59636e">Median wall time. The dashed line is equal speed.</text>`)
 	for tick := 0.0; tick <= end; tick += step {
 		add(`<path d="M%.1f %dV%d" stroke="#e1e4e8"/>`, x(tick), top, bottom)
 		add(`<text x="%.1f" y="%d" text-anchor="middle" fill="#59636e">%g×</text>`, x(tick), bottom+18, tick)
@@ -47,9 +47,6 @@ func (rs Results) Chart() []byte {
 		add(`<text x="%d" y="%d" text-anchor="end">%s</text>`, left-10, y+18, html.EscapeString(b.label))
 		add(`<text x="%d" y="%d" text-anchor="end" font-size="11" fill="#59636e">%s</text>`, left-10, y+32, html.EscapeString(b.detail))
 		add(`<rect x="%d" y="%d" width="%.1f" height="22" fill="#5b9bd5"/>`, left, y+9, x(b.speedup)-left)
-		if b.goal > 0 {
-			add(`<path d="M%.1f %dv30" stroke="#d9730d" stroke-width="3"/>`, x(b.goal), y+5)
-		}
 		add(`<text x="%d" y="%d" text-anchor="end" font-weight="bold">%.2f×</text>`, width-16, y+25, b.speedup)
 	}
 	add(`<path d="M%.1f %dV%d" stroke="#1f2328" stroke-dasharray="4 3"/>`, x(1), top, bottom)

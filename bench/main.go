@@ -137,7 +137,7 @@ func (b *bench) hold(c contest.Contest, inputs []input, conditions ...string) er
 			return err
 		}
 		c.Inputs[in.name] = path
-		if len(b.store.Own[in.kind]) > 0 {
+		if len(b.store.Own[strings.TrimSuffix(in.kind, ".gz")]) > 0 {
 			conditions = append(conditions, in.name+" repeats real files")
 		}
 	}

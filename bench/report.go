@@ -40,7 +40,9 @@ func (r *report) write(stdout io.Writer) error {
 	if len(r.results) == 0 {
 		return errors.New("there are no results")
 	}
-	if r.results.WriteTable(stdout); r.chart == "" {
+	r.results.WriteTable(stdout)
+	r.results.WriteLeads(stdout)
+	if r.chart == "" {
 		return nil
 	}
 	return os.WriteFile(r.chart, r.results.Chart(), 0o666)

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,18 +17,25 @@ import (
 	"github.com/mrbatch/mrbatch/bench/internal/dataset"
 )
 
-const tpchQueries = 22
+const (
+	tpchQueries = 22
+	conversion  = "convert"
+)
+
+// tpchGoals are for the geometric mean, by the tables' format.
+var tpchGoals = map[string]float64{"csv": 2, "parquet": 0.8}
 
 // tpch is one run of that tool.
 type tpch struct {
 	bench
 	scale   float64
 	python  string
+	from    []string
 	untimed bool
 
-	suite           *tpchSuite
-	duckdb, version string
-	results         contest.Results
+	suite   *tpchSuite
+	version string
+	results map[string]contest.Results // by format
 }
 
 func tpchCommand() *cobra.Command {
@@ -41,12 +47,14 @@ func tpchCommand() *cobra.Command {
 	for i := range tpchQueries {
 		queries.workloads = append(queries.workloads, workload{name: strconv.Itoa(i + 1)})
 	}
-	cmd := &cobra.Command{Use: "tpch", Short: "Run the queries of TPC-H over CSV in mrbatch and DuckDB", Args: cobra.NoArgs}
+	queries.workloads = append(queries.workloads, workload{name: conversion, optional: true})
+	cmd := &cobra.Command{Use: "tpch", Short: "Run the queries of TPC-H over CSV and Parquet in mrbatch and DuckDB", Args: cobra.NoArgs}
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.Float64Var(&t.scale, "scale", 1, "TPC-H's scale `FACTOR`; 1 is about 1 GB")
+	flags.StringSliceVar(&t.from, "from", []string{"csv", "parquet"}, "`FORMATS` of the tables")
 	flags.StringVar(&memory, "memory", "256MiB", "the memory limit, as a `SIZE`")
-	flags.StringSliceVar(&t.only, "queries", names(queries.workloads, false), "`NUMBERS` of the queries to run")
+	flags.StringSliceVar(&t.only, "queries", names(queries.workloads, false), "`NUMBERS` of the queries to run, or "+conversion+" to write lineitem.csv as Parquet")
 	flags.IntVar(&t.rounds, "rounds", 3, "runs of each side")
 	flags.IntVar(&t.workers, "workers", runtime.GOMAXPROCS(0), "threads that each side is told to use")
 	flags.BoolVar(&t.untimed, "saved-answers", false, "time only mrbatch; DuckDB answers each query once, and the answer is kept")
@@ -63,7 +71,9 @@ func tpchCommand() *cobra.Command {
 			return err
 		}
 		err = t.run(queries, cmd.OutOrStdout())
-		t.results.WriteMeans(cmd.OutOrStdout())
+		for _, format := range t.from {
+			t.results[format].WriteMeans(cmd.OutOrStdout(), "From "+format, tpchGoals[format])
+		}
 		return err
 	}
 	return cmd
@@ -73,48 +83,45 @@ func (t *tpch) prepare(memory string) (err error) {
 	if t.caps, err = parseSizes([]string{memory}); err != nil {
 		return err
 	}
-	if t.duckdb, err = duckdbProgram(); err != nil {
-		return err
+	t.results = map[string]contest.Results{}
+	for _, format := range t.from {
+		if tpchGoals[format] == 0 {
+			return fmt.Errorf("unknown format %q: choose from csv, parquet", format)
+		}
 	}
 	if t.version, err = duckdb.version(); err != nil {
 		return err
 	}
-	t.suite, err = t.loadTPCH(t.python, t.scale)
-	return err
+	if t.suite, err = t.loadTPCH(t.python, t.scale); err != nil || !slices.Contains(t.from, "parquet") {
+		return err
+	}
+	for _, table := range t.suite.Tables {
+		argv := duckdbCommand(fmt.Sprintf("COPY (FROM %s) TO '%s' (FORMAT parquet)", table.source("csv"), contest.Output))
+		if err := t.save(table.Name+".parquet", argv); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// duckdbProgram finds DuckDB on PATH. PyPI's duckdb-cli puts a Python launcher
-// there, whose start must not count against DuckDB, so this looks behind it.
-func duckdbProgram() (string, error) {
-	path, err := exec.LookPath("duckdb")
-	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
+func (t *tpch) holdQuery(_ *bench, w workload) error {
+	if w.name == conversion {
+		return t.holdConversion()
 	}
-	if err != nil {
-		return "", err
+	for _, format := range t.from {
+		if err := t.holdQueryFrom(format, w); err != nil {
+			return err
+		}
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	var start [2]byte
-	if _, err := io.ReadFull(file, start[:]); err != nil || string(start[:]) != "#!" {
-		return path, err
-	}
-	programs, _ := filepath.Glob(filepath.Join(path, "../../lib/python*/*-packages/duckdb_cli/duckdb"))
-	if len(programs) != 1 {
-		return "", fmt.Errorf("%s is a script; put the directory of DuckDB's program first on PATH", path)
-	}
-	return programs[0], nil
+	return nil
 }
 
-func (t *tpch) holdQuery(b *bench, w workload) error {
+func (t *tpch) holdQueryFrom(format string, w workload) error {
 	number, _ := strconv.Atoi(w.name)
-	query, memory := t.suite.Queries[number-1], b.caps[0]
+	query, memory := t.suite.Queries[number-1], t.caps[0]
 	c := contest.Contest{
-		Name:   at(fmt.Sprintf("tpch-%g q%d", t.scale, number), memory),
-		Inputs: map[string]string{}, Check: query.sameRows, Goal: contest.Goal{Faster: 0.5},
+		Name:   at(fmt.Sprintf("tpch-%g q%d from %s", t.scale, number, format), memory),
+		Inputs: map[string]string{}, Check: query.sameRows, Goal: contest.Goal{Faster: tpchGoals[format]},
 	}
 	w.args = []string{"sql", query.Text, "--format", "csv", "-o", contest.Output}
 	var views string
@@ -122,34 +129,61 @@ func (t *tpch) holdQuery(b *bench, w workload) error {
 		if !regexp.MustCompile(`\b` + table.Name + `\b`).MatchString(query.Text) {
 			continue
 		}
-		file := table.Name + ".csv"
+		file := table.Name + "." + format
 		c.Inputs[file], w.args = filepath.Join(t.suite.dir, file), append(w.args, file)
-		// With auto_detect = false DuckDB takes every file for 42 rows, and orders its joins blindly.
-		views += fmt.Sprintf(`CREATE VIEW %s AS FROM read_csv('%s', header = true, delim = ',', quote = '"', escape = '"', sample_size = 2048, columns = %s); `,
-			table.Name, file, table.Columns)
+		views += fmt.Sprintf("CREATE VIEW %s AS FROM %s; ", table.Name, table.source(format))
 	}
-	peer := duckdb.side(views+copyTo(query.Text, "HEADER true"), memory, b.workers)
-	peer.Argv[0], peer.Unlimited[0], peer.Role = t.duckdb, t.duckdb, contest.Baseline
+	peer := duckdb.sides(views+copyTo(query.Text, "HEADER true"), memory, t.workers)[0]
 
-	c.Sides = b.mrbatch("mrbatch", contest.Subject, w, memory)
+	c.Sides = t.mrbatch("mrbatch", contest.Subject, w, memory)
 	if t.untimed {
 		c.Answer = filepath.Join(t.suite.dir, "answer-"+w.name)
-		if err := t.saveAnswer(c.Answer, peer.Unlimited); err != nil {
+		if err := t.save("answer-"+w.name, peer.Unlimited); err != nil {
 			return err
 		}
 	} else {
 		c.Sides = append(c.Sides, peer)
 	}
-	if err := b.hold(c, nil, t.version); err != nil {
+	if err := t.hold(c, nil, t.version); err != nil {
 		return err
 	}
-	held := slices.IndexFunc(b.report.results, func(r contest.Result) bool { return r.Name == c.Name })
-	t.results = t.results.With(b.report.results[held])
+	held := slices.IndexFunc(t.report.results, func(r contest.Result) bool { return r.Name == c.Name })
+	t.results[format] = t.results[format].With(t.report.results[held])
 	return nil
 }
 
-// saveAnswer runs DuckDB beside the tables, unless its answer is there already.
-func (t *tpch) saveAnswer(path string, argv []string) error {
+// holdConversion has both sides write the largest table as Parquet, with zstd and in its order.
+func (t *tpch) holdConversion() error {
+	table := t.suite.Tables[slices.IndexFunc(t.suite.Tables, func(table tpchTable) bool { return table.Name == "lineitem" })]
+	file, memory := table.Name+".csv", t.caps[0]
+	w := workload{args: []string{"sql", "FROM " + table.Name, "--format", "parquet", "-o", contest.Output, file}}
+	task := fmt.Sprintf("SET preserve_insertion_order = true; COPY (FROM %s) TO '%s' (FORMAT parquet, COMPRESSION zstd)", table.source("csv"), contest.Output)
+	return t.hold(contest.Contest{
+		Name:   at(fmt.Sprintf("tpch-%g %s", t.scale, conversion), memory),
+		Inputs: map[string]string{file: filepath.Join(t.suite.dir, file)}, Check: sameParquet, Goal: contest.Goal{Faster: 1}, Sizes: true,
+		Sides: append(t.mrbatch("mrbatch", contest.Subject, w, memory), duckdb.sides(task, memory, t.workers)[0]),
+	}, nil, t.version)
+}
+
+// sameParquet has DuckDB compare the text of two files' rows, in order.
+func sameParquet(want, got string) error {
+	const digest = "SELECT count(*), sum(hash(t::TEXT)) FROM read_parquet(getenv('FILE'), file_row_number = true) AS t"
+	var digests [2]string
+	for i, file := range []string{want, got} {
+		var err error
+		if digests[i], err = firstLine(append([]string{"env", "FILE=" + file}, duckdbCommand(digest)...)...); err != nil {
+			return err
+		}
+	}
+	if digests[0] != digests[1] {
+		return errors.New("other rows")
+	}
+	return nil
+}
+
+// save runs DuckDB beside the tables and keeps its output there, unless that has been done.
+func (t *tpch) save(name string, argv []string) error {
+	path := filepath.Join(t.suite.dir, name)
 	if _, err := os.Stat(path); err == nil {
 		return nil
 	}

@@ -14,8 +14,22 @@ import (
 // A tpchSuite is the files and queries of one scale.
 type tpchSuite struct {
 	dir     string
-	Tables  []struct{ Name, Columns string } // Columns as read_csv takes them
+	Tables  []tpchTable
 	Queries []tpchQuery
+}
+
+type tpchTable struct {
+	Name    string
+	Columns string // as read_csv takes them
+}
+
+// source is how DuckDB reads the table from a file of that format.
+func (t tpchTable) source(format string) string {
+	if format == "parquet" {
+		return fmt.Sprintf("read_parquet('%s.parquet')", t.Name)
+	}
+	// With auto_detect = false DuckDB takes every file for 42 rows, and orders its joins blindly.
+	return fmt.Sprintf(`read_csv('%s.csv', header = true, delim = ',', quote = '"', escape = '"', sample_size = 2048, columns = %s)`, t.Name, t.Columns)
 }
 
 type tpchQuery struct {

@@ -23,6 +23,7 @@ func (in input) size(size int64) int64 {
 var (
 	records = input{name: "records.txt", kind: "records"}
 	logs    = input{name: "access.log", kind: "log"}
+	gzipped = input{name: "access.log.gz", kind: "log.gz"}
 	novels  = input{name: "novels.txt", kind: "text"}
 	events  = input{name: "events.csv", kind: "events"}
 	users   = input{name: "users.csv", kind: "users", divisor: 5}

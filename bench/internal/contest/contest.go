@@ -22,6 +22,7 @@ import (
 const (
 	Output  = "out" // a file, or a directory of part files
 	TempDir = "tmp"
+	OwnTime = "time.json" // if it is written, its Wall and CPU count in place of the process's
 )
 
 // A Contest is one task, and the commands that do it.
@@ -36,6 +37,8 @@ type Contest struct {
 	// Answer, if set, is a saved output that takes the place of the first one's.
 	Answer string
 	Goal   Goal
+	// Sizes notes the size of each side's output file.
+	Sizes bool
 }
 
 // A Role says how a side's time is used.
@@ -45,6 +48,7 @@ type Role string
 const (
 	Subject  Role = "subject"  // held to the goal
 	Baseline Role = "baseline" // the fastest of these is what ratios refer to
+	Uncapped Role = "uncapped" // has no memory limit; a second ratio refers to these too
 	Floor    Role = "floor"    // does only a part of the task, so has no answer
 )
 
@@ -103,6 +107,9 @@ func (r Runner) Run(ctx context.Context, c Contest) (Result, error) {
 			}
 			score.Note = side.Note
 			if err == nil && round == 0 && side.Role != Floor {
+				if info, err := os.Stat(filepath.Join(dir, Output)); err == nil && c.Sizes {
+					score.OutputBytes = info.Size()
+				}
 				score.Wrong = judge.verdict(side.Name, filepath.Join(dir, Output))
 			}
 			if err != nil {

@@ -131,3 +131,33 @@ func TestSavedResultsGiveTheTable(t *testing.T) {
 		t.Errorf("got\n%s", &got)
 	}
 }
+
+func TestOwnTimeCountsButNotOwnPeak(t *testing.T) {
+	r := hold(t, nil, Side{Name: "script", Argv: sh(`echo '{"Wall": 7, "CPU": 9}' >` + OwnTime)})
+	if got := r.Sides[0].typical(); got.Wall != 7 || got.CPU != 9 || got.PeakRSS == 0 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLeads(t *testing.T) {
+	side := func(name string, role Role, wall time.Duration) Score {
+		return Score{Name: name, Role: role, Runs: []Usage{{Wall: wall}}}
+	}
+	wrong := side("wrong", Uncapped, 1)
+	wrong.Wrong = "other lines"
+	results := Results{
+		{Name: "a", Goal: Goal{Faster: 4, Ahead: 2}, Sides: []Score{side("ours", Subject, 2), side("small", Baseline, 8), side("large", Uncapped, 3), wrong}},
+		{Name: "b", Sides: []Score{side("ours", Subject, 2), side("small", Baseline, 4), side("large", Uncapped, 6)}},
+		{Name: "c", Sides: []Score{side("ours", Subject, 2), side("small", Baseline, 4)}},
+	}
+	const want = `
+| workload | side | against the fastest peer at the limit | target    | against the fastest peer with no limit | target       |
+| -------- | ---- | ------------------------------------- | --------- | -------------------------------------- | ------------ |
+| a        | ours | 4.00× (small)                         | ≥ 4×: met | 1.50× (large)                          | ≥ 2×: missed |
+| b        | ours | 2.00× (small)                         |           | 2.00× (small)                          |              |
+`
+	var got strings.Builder
+	if results.WriteLeads(&got); got.String() != want {
+		t.Errorf("got%s", &got)
+	}
+}

@@ -10,7 +10,7 @@ import (
 
 // WriteMeans sums up contests that have the same sides: for each subject its whole
 // time and, if all have ratios, their geometric mean and the least of them.
-func (rs Results) WriteMeans(w io.Writer) {
+func (rs Results) WriteMeans(w io.Writer, title string, goal float64) {
 	if len(rs) == 0 {
 		return
 	}
@@ -19,7 +19,7 @@ func (rs Results) WriteMeans(w io.Writer) {
 			continue
 		}
 		if slices.ContainsFunc(rs, func(r Result) bool { return !r.Sides[i].counts() }) {
-			fmt.Fprintf(w, "\n%s has no mean, as not every answer is right.\n", side.Name)
+			fmt.Fprintf(w, "\n%s: %s has no mean, as not every answer is right.\n", title, side.Name)
 			continue
 		}
 		var total time.Duration
@@ -31,9 +31,10 @@ func (rs Results) WriteMeans(w io.Writer) {
 				least, weakest = speedup, r.Name
 			}
 		}
-		fmt.Fprintf(w, "\n%s took %s for these %d.\n", side.Name, seconds(total), len(rs))
+		fmt.Fprintf(w, "\n%s: %s took %s for these %d.\n", title, side.Name, seconds(total), len(rs))
 		if least > 0 {
-			fmt.Fprintf(w, "The geometric mean is %.2f× speed, and the least %.2f× (%s).\n", math.Exp(logs/float64(len(rs))), least, weakest)
+			mean := math.Exp(logs / float64(len(rs)))
+			fmt.Fprintf(w, "The geometric mean is %.2f× speed (%s), and the least %.2f× (%s).\n", mean, atLeast(goal, mean), least, weakest)
 		}
 	}
 }

@@ -3,9 +3,12 @@ package contest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"time"
 )
 
@@ -60,6 +63,12 @@ func measure(dir string, argv []string) (Usage, error) {
 		return Usage{}, err
 	}
 	var used Usage
-	err = json.Unmarshal(report, &used)
-	return used, err
+	if err := json.Unmarshal(report, &used); err != nil {
+		return used, err
+	}
+	own, err := os.ReadFile(filepath.Join(dir, OwnTime))
+	if errors.Is(err, fs.ErrNotExist) {
+		return used, nil
+	}
+	return used, errors.Join(err, json.Unmarshal(own, &used))
 }

@@ -10,9 +10,10 @@ import (
 	"time"
 )
 
-// A Goal is what the subjects of a contest should reach. At most one field is set.
+// A Goal is what the subjects of a contest should reach.
 type Goal struct {
 	Faster float64       `json:",omitempty"` // at least this many times as fast as the baseline
+	Ahead  float64       `json:",omitempty"` // and this many times as fast as every peer, those without a limit too
 	Slower float64       `json:",omitempty"` // at most this many times the baseline's time
 	CPU    bool          // the ratios are of CPU time
 	Within time.Duration `json:",omitempty"`
@@ -30,14 +31,15 @@ type Result struct {
 
 // A Score is how one side did.
 type Score struct {
-	Name    string
-	Role    Role
-	Runs    []Usage
-	Cap     int64  `json:",omitempty"`
-	Note    string `json:",omitempty"`
-	Wrong   string `json:",omitempty"` // how its answer differs
-	Failure string `json:",omitempty"`
-	Excused bool   `json:",omitempty"` // the failure is no fault
+	Name        string
+	Role        Role
+	Runs        []Usage
+	OutputBytes int64  `json:",omitempty"`
+	Cap         int64  `json:",omitempty"`
+	Note        string `json:",omitempty"`
+	Wrong       string `json:",omitempty"` // how its answer differs
+	Failure     string `json:",omitempty"`
+	Excused     bool   `json:",omitempty"` // the failure is no fault
 }
 
 // typical returns the median times and the highest peak.
@@ -89,10 +91,12 @@ func (r Result) Err() error {
 	return errors.Join(errs...)
 }
 
-// baseline returns the fastest side that has that role.
-func (r Result) baseline() (best Score, ok bool) {
+func (r Result) baseline() (best Score, ok bool) { return r.fastest(Baseline) }
+
+// fastest returns the fastest side that has one of these roles.
+func (r Result) fastest(roles ...Role) (best Score, ok bool) {
 	for _, side := range r.Sides {
-		if side.Role == Baseline && side.counts() && (!ok || side.typical().Wall < best.typical().Wall) {
+		if slices.Contains(roles, side.Role) && side.counts() && (!ok || side.typical().Wall < best.typical().Wall) {
 			best, ok = side, true
 		}
 	}
@@ -105,10 +109,14 @@ func (r Result) speedup(side Score) float64 {
 	if !ok || !side.counts() {
 		return 0
 	}
+	return r.over(side, best)
+}
+
+func (r Result) over(side, other Score) float64 {
 	if r.Goal.CPU {
-		return float64(best.typical().CPU) / float64(side.typical().CPU)
+		return float64(other.typical().CPU) / float64(side.typical().CPU)
 	}
-	return float64(best.typical().Wall) / float64(side.typical().Wall)
+	return float64(other.typical().Wall) / float64(side.typical().Wall)
 }
 
 // Results can be saved, and added to by later runs.

@@ -13,7 +13,7 @@ import (
 
 // WriteTable writes the results in Markdown, a row for each side, and then their conditions.
 func (rs Results) WriteTable(w io.Writer) {
-	rows := [][]string{{"workload", "input", "side", "wall", "spread", "CPU", "ratio", "target", "peak RSS", "cap", "notes"}}
+	rows := [][]string{{"workload", "input", "side", "wall", "spread", "CPU", "ratio", "target", "peak RSS", "cap", "output", "notes"}}
 	var conditions []string
 	for _, r := range rs {
 		name, size := r.Name, humanize.Bytes(uint64(r.InputBytes))
@@ -45,7 +45,7 @@ func (r Result) cells(side Score) []string {
 	for _, fault := range side.faults() {
 		notes = append(notes, "**"+fault+"**")
 	}
-	var wall, spread, cpu, peak, limit string
+	var wall, spread, cpu, peak, limit, size string
 	if side.Failure == "" {
 		used := side.typical()
 		wall, cpu, peak = seconds(used.Wall), seconds(used.CPU), fmt.Sprintf("%.1f MiB", float64(used.PeakRSS)/(1<<20))
@@ -58,7 +58,10 @@ func (r Result) cells(side Score) []string {
 	if side.Cap > 0 {
 		limit = humanize.IBytes(uint64(side.Cap))
 	}
-	return []string{side.Name, wall, spread, cpu, r.ratio(side), r.target(side), peak, limit, strings.Join(notes, "; ")}
+	if side.OutputBytes > 0 {
+		size = fmt.Sprintf("%.1f MB", float64(side.OutputBytes)/1e6)
+	}
+	return []string{side.Name, wall, spread, cpu, r.ratio(side), r.target(side), peak, limit, size, strings.Join(notes, "; ")}
 }
 
 // ratio is spelled the way that the goal is.
@@ -76,15 +79,14 @@ func (r Result) ratio(side Score) string {
 }
 
 func (r Result) target(side Score) string {
-	verdict := map[bool]string{true: "met", false: "missed"}
 	switch speedup, goal := r.speedup(side), r.Goal; {
 	case side.Role != Subject || !side.counts():
 	case goal.Within > 0:
-		return fmt.Sprintf("≤ %s: %s", seconds(goal.Within), verdict[side.typical().Wall <= goal.Within])
+		return fmt.Sprintf("≤ %s: %s", seconds(goal.Within), verdict(side.typical().Wall <= goal.Within))
 	case speedup > 0 && goal.Faster > 0:
-		return fmt.Sprintf("≥ %g×: %s", goal.Faster, verdict[speedup >= goal.Faster])
+		return atLeast(goal.Faster, speedup)
 	case speedup > 0 && goal.Slower > 0:
-		return fmt.Sprintf("≤ %.3g×: %s", goal.Slower, verdict[1/speedup <= goal.Slower])
+		return fmt.Sprintf("≤ %.3g×: %s", goal.Slower, verdict(1/speedup <= goal.Slower))
 	}
 	return ""
 }

@@ -6,12 +6,14 @@ package dataset
 import (
 	"bufio"
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -37,7 +39,11 @@ func DefaultDir() string {
 }
 
 // Path returns a file of about size bytes, of one of gen's kinds or one of [Shapes].
+// A kind that ends in .gz is such a file, compressed.
 func (s Store) Path(kind string, size int64) (string, error) {
+	if plain, ok := strings.CutSuffix(kind, ".gz"); ok {
+		return s.gzipped(plain, size)
+	}
 	write := func(w io.Writer, size int64) error { return gen.Write(w, kind, size, seed) }
 	if line, ok := shapes[kind]; ok {
 		write = func(w io.Writer, size int64) error { return writeShape(w, line, size) }
@@ -61,6 +67,27 @@ func (s Store) Path(kind string, size int64) (string, error) {
 		return path, nil
 	}
 	return path, create(path, func(w io.Writer) error { return write(w, size) })
+}
+
+func (s Store) gzipped(kind string, size int64) (string, error) {
+	plain, err := s.Path(kind, size)
+	if err != nil {
+		return "", err
+	}
+	path := plain + ".gz"
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	return path, create(path, func(w io.Writer) error {
+		file, err := os.Open(plain)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		packed := gzip.NewWriter(w)
+		_, err = io.Copy(packed, file)
+		return errors.Join(err, packed.Close())
+	})
 }
 
 // create makes the file appear whole or not at all.

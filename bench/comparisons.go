@@ -76,11 +76,11 @@ func sortComparison(w workload, goal contest.Goal) comparison {
 	}}
 }
 
-// The peers are told each file's layout, and spend no time on finding it.
+// The peers are told each file's layout. DuckDB still samples a table, to know which side of a join is the smaller.
 const (
-	eventsTable = `read_csv('events.csv', auto_detect = false, header = true,
+	eventsTable = `read_csv('events.csv', header = true, delim = ',', quote = '"', escape = '"', sample_size = 2048,
 		columns = {"user": 'TEXT', item: 'TEXT', action: 'TEXT', time: 'BIGINT'})`
-	usersTable = `read_csv('users.csv', auto_detect = false, header = true,
+	usersTable = `read_csv('users.csv', header = true, delim = ',', quote = '"', escape = '"', sample_size = 2048,
 		columns = {"user": 'TEXT', name: 'TEXT', country: 'TEXT', age: 'TINYINT', joined: 'DATE'})`
 	eventsFile  = `file('events.csv', CSVWithNames, 'user String, item String, action String, time Int64')`
 	usersFile   = `file('users.csv', CSVWithNames, 'user String, name String, country String, age String, joined String')`

@@ -128,14 +128,14 @@ func TestOtherBinaryFormatsAreRefusedByName(t *testing.T) {
 		nested = zipOf("z", nested)
 	}
 	for want, content := range map[string]string{
-		"LZO files":        "\x89LZO\x00\r\n\x1a\n\x10\x40",
-		".Z files":         "\x1f\x9d\x90x\x14\x00",
-		"ORC files":        "ORC\x11\x00\x00\x0a\x06\x12\x04\x08",
-		"Avro files":       gzipOf("Obj\x01\x04\x14avro.codec\x08null"),
-		"Parquet files":    "PAR1\x15\x04\x15\x10\x00",
-		"/a: Parquet":      tarOf("a", "PAR1\x15\x04\x15\x10\x00"),
-		"sheet as CSV":     zipOf("[Content_Types].xml", "<Types/>", "xl/workbook.xml", ""),
-		"more than 8 deep": nested,
+		"LZO files":           "\x89LZO\x00\r\n\x1a\n\x10\x40",
+		".Z files":            "\x1f\x9d\x90x\x14\x00",
+		"ORC files":           "ORC\x11\x00\x00\x0a\x06\x12\x04\x08",
+		"Avro files":          gzipOf("Obj\x01\x04\x14avro.codec\x08null"),
+		"is a Parquet file":   "PAR1\x15\x04\x15\x10\x00",
+		"/a: it is a Parquet": tarOf("a", "PAR1\x15\x04\x15\x10\x00"),
+		"sheet as CSV":        zipOf("[Content_Types].xml", "<Types/>", "xl/workbook.xml", ""),
+		"more than 8 deep":    nested,
 	} {
 		readBothWays(t, content, func(_ string, err error) { wantError(t, err, want) })
 	}

@@ -39,7 +39,11 @@ func (c *Config) engine() schedule.Config {
 		}
 	}
 	for _, format := range c.InputFormats {
-		e.Input.Formats = append(e.Input.Formats, format)
+		if _, decodes := format.(input.ParquetFormat); decodes {
+			e.Input.Parquet = format
+		} else {
+			e.Input.Formats = append(e.Input.Formats, format)
+		}
 	}
 	if c.Partitioner != 0 {
 		e.Partitioner = new(c.Partitioner.engine())

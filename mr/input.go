@@ -15,6 +15,8 @@ type File struct {
 	Index int    // among all the files, in input order
 	Arg   int    // which of the inputs it is, or was found in
 	Size  int64  // as stored, or -1 for a pipe
+	// Parquet is nil unless the file is that. Only package table can read it.
+	Parquet *input.Parquet
 }
 
 // Input is the input of a map task: whole records from one file. It can be

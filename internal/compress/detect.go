@@ -28,6 +28,8 @@ const (
 	LZ4   Codec = "lz4" // the frame format; ".lz4" is Hadoop's
 	Tar   Codec = ".tar"
 	Zip   Codec = ".zip"
+	// Parquet compresses its own pages, and is read at random like an archive.
+	Parquet Codec = ".parquet"
 )
 
 // HeaderSize is how much of a file's start [Detect] and [Needs.Add] want.
@@ -61,6 +63,9 @@ var formats = []format{
 	{magic: lz4Magic, codec: LZ4},
 	{magic: "PK\x03\x04", test: hasNUL, extension: ".zip", codec: Zip},
 	{magic: "PK\x05\x06\x00\x00", codec: Zip}, // of no files
+	{magic: "PAR1\x15", test: hasNUL, extension: ".parquet", codec: Parquet},
+	{magic: "PAR1", test: isBinary, codec: Parquet},
+	{magic: "PARE", test: isBinary, codec: Parquet}, // with an encrypted footer
 	{extension: ".deflate", codec: ".deflate"},
 	{extension: ".snappy", codec: ".snappy"},
 	{extension: ".lz4", codec: ".lz4"},
@@ -73,7 +78,6 @@ var formats = []format{
 	{magic: "\xff\x06\x00\x00sNaPpY", refusal: pipeIn("framed Snappy", "snzip -dc")},
 	{magic: "7z\xbc\xaf\x27\x1c", refusal: pipeIn("7z", "7z x -so")},
 	{magic: "Rar!\x1a\x07", refusal: pipeIn("RAR", "unrar p -inul")},
-	{magic: "PAR1\x15", test: hasNUL, extension: ".parquet", refusal: export("Parquet")},
 	{magic: "ORC", test: isBinary, refusal: export("ORC")},
 	{magic: "Obj\x01", test: isAvro, refusal: export("Avro")},
 	{magic: "ARROW1\x00\x00", refusal: export("Arrow")},
@@ -138,6 +142,9 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 // IsArchive reports whether c holds files.
 func (c Codec) IsArchive() bool { return c == Tar || c == Zip }
+
+// IsStream reports whether c is one that a [Reader] decompresses.
+func (c Codec) IsStream() bool { return c != None && c != Parquet && !c.IsArchive() }
 
 // IsHadoop reports whether c is one of those that Hadoop gives its output.
 func (c Codec) IsHadoop() bool { return c.hadoop() != "" }

@@ -22,11 +22,13 @@ const (
 // Needs is the memory that decompressing a set of files takes, one at a time.
 type Needs struct {
 	Readers map[Codec]int64 // a [Reader] is kept for each codec
+	Parquet bool            // some file is, which has a share of its own
 }
 
 // Add counts a file, in a run with so much memory.
 func (n *Needs) Add(c Codec, start []byte, budget int64) {
-	if c == None || c.IsArchive() {
+	n.Parquet = n.Parquet || c == Parquet
+	if !c.IsStream() {
 		return
 	}
 	if n.Readers == nil {

@@ -70,6 +70,8 @@ func (q *Queue) decompress(s *source, stored io.Reader, buf []byte) (head []byte
 		return nil, nil, err
 	case len(head) == 0:
 		return nil, stored, q.reportEmpty(s.Name)
+	case codec == compress.Parquet && s.raw != nil && q.files.HasParquet():
+		return nil, nil, errNotLines
 	case codec == compress.None:
 		return head, stored, nil
 	}
@@ -77,7 +79,7 @@ func (q *Queue) decompress(s *source, stored io.Reader, buf []byte) (head []byte
 	if !planned {
 		// Every worker has room for gzip's.
 		size = codec.ReaderMemory(head, q.opts.Memory)
-		planned = codec == compress.Gzip || !codec.IsArchive() && q.plan.FitsAnyWorker(size)
+		planned = codec == compress.Gzip || codec.IsStream() && q.plan.FitsAnyWorker(size)
 	}
 	if !planned {
 		return nil, nil, unforeseen(s, codec)
@@ -110,6 +112,8 @@ func unforeseen(s *source, codec compress.Codec) error {
 func (q *Queue) reportEmpty(name string) error {
 	if codec, _ := compress.ByName(name); codec == compress.None || codec.IsHadoop() {
 		return nil
+	} else if codec == compress.Parquet {
+		return errors.New("it has no bytes, though even Parquet without rows has some; whatever wrote it may have failed")
 	}
 	const problem = "it has no bytes, though even empty text compresses to some; whatever wrote it may have failed"
 	if q.opts.Strict {

@@ -245,10 +245,15 @@ func (l *lister) add(e listed, path string) error {
 			return readError(path, err)
 		}
 		l.Decoders.Add(codec, start, l.opts.Memory)
-		e.packed = codec != compress.None
+		e.setCodec(codec)
 	}
 	l.append(e)
 	return nil
+}
+
+func (e *listed) setCodec(codec compress.Codec) {
+	e.parquet = codec == compress.Parquet
+	e.packed = codec != compress.None && !e.parquet
 }
 
 func (l *Listing) append(e listed) {

@@ -16,6 +16,8 @@ type File struct {
 	Index int    // among all the files, in input order
 	Arg   int    // which of the inputs it is, or was found in
 	Size  int64  // as stored, or -1 for a pipe
+	// Parquet is set for such a file while it is open: in a FrameFunc, and in a task.
+	Parquet *Parquet `json:"-"`
 }
 
 // UnknownSize is that of a pipe.
@@ -55,6 +57,7 @@ type listed struct {
 	stamp     Stamp // or, if it was extracted, an index of the offsets
 	packed    bool  // it is compressed, or is an archive that is not yet unpacked
 	extracted bool
+	parquet   bool
 }
 
 // givenByName as a listed's name makes its folderID an index of paths.

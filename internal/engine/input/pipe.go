@@ -46,7 +46,7 @@ func (u *unpacker) addPipe(files *Listing, file File, e listed) error {
 	u.control.OnShutDown(p.close)
 	codec, err := u.identify(file.Name, p)
 	inner := compress.None
-	if err == nil && codec != compress.None && !codec.IsArchive() {
+	if err == nil && codec.IsStream() {
 		p.kept, p.at = append(make([]byte, 0, codec.ReadAhead(p.kept)), p.kept...), 0
 		u.pipeMemory += int64(cap(p.kept))
 		inner, err = u.lookInside(file.Name, codec, p)
@@ -55,7 +55,7 @@ func (u *unpacker) addPipe(files *Listing, file File, e listed) error {
 	switch {
 	case err != nil:
 		return readError(file.Name, err)
-	case codec.IsArchive() || inner != compress.None:
+	case codec.IsArchive() || codec == compress.Parquet || inner != compress.None:
 		defer p.close()
 		return u.addStream(file, codec, inner, p, 0)
 	}

@@ -89,6 +89,9 @@ func (q *Queue) Next(buffers *Buffers) (*Task, error) {
 	t := &Task{queue: q, buffers: buffers, source: s, turn: q.turns.Next(), quota: math.MaxInt64}
 	t.counts = taskCounts{firstOfFile: first, file: s.Name, skippedLines: s.skippedLines}
 	switch {
+	case s.Parquet != nil:
+		t.beginRowGroups()
+		q.assignRowGroups(t)
 	case q.shared != nil:
 		q.reading = make(chan struct{})
 		t.text, t.shared, t.reading, t.quota = q.shared, true, q.reading, q.streamQuota()

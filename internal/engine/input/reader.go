@@ -3,7 +3,8 @@
 // A [Reader] lists the files, and unpacks the archives among them. A [Queue] opens
 // them in order, decodes and frames
 // each, and hands out a [Task] for each split of a plain file, or for each turn at
-// a stream. Tasks run at once but retire in order, which gives [BadRecords] their
+// a stream. A Parquet file's tasks are its row groups, which the job finds and decodes.
+// Tasks run at once but retire in order, which gives [BadRecords] their
 // line numbers, and lets only the oldest hold a very long record.
 package input
 
@@ -23,6 +24,7 @@ type Options struct {
 	Stdin     io.Reader
 	Systems   storage.Systems
 	Formats   []Format
+	Parquet   Format // the plugin with which package table decodes it, or nil
 	Encoding  string
 	Strict    bool
 	SplitSize int64 // as the user gave it, or 0

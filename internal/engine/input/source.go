@@ -17,7 +17,7 @@ import (
 const byteOrderMark = "\xef\xbb\xbf"
 
 // source is an open input file. It is read in one of three ways: plain text
-// and containers by splits, and anything else as one stream.
+// and containers by splits, Parquet by row groups, and anything else as one stream.
 type source struct {
 	File
 	framing      Framing
@@ -30,6 +30,7 @@ type source struct {
 	format    Format
 	rawHead   []byte
 	stream    io.Reader
+	rowGroups []RowGroup
 
 	closeLines func() // of the container's reader behind stream
 	closers    []func()
@@ -60,9 +61,15 @@ func (q *Queue) prepare(s *source, buf []byte) error {
 	if err != nil {
 		return readError(s.Name, err)
 	}
+	if q.files.IsParquet(s.Index) {
+		return q.frameParquet(s)
+	}
 	// What is read now is progress only if the file turns out to be a stream.
 	counted := &countingReader{stored, new(atomic.Int64)}
 	head, err := q.decode(s, counted, buf)
+	if errors.Is(err, errNotLines) { // another process has listed it
+		return q.frameParquet(s)
+	}
 	if err != nil {
 		return readError(s.Name, err)
 	}

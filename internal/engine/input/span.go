@@ -41,7 +41,7 @@ func (q *Queue) FrameFiles(count int, visit func(file File, framing Framing, div
 			return err
 		}
 		s := q.current
-		visit(s.File, s.framing, s.raw != nil && s.framing.States() == 1)
+		visit(q.files.File(s.Index), s.framing, s.Parquet != nil || s.raw != nil && s.framing.States() == 1)
 		q.endFile()
 	}
 	return nil
@@ -69,7 +69,7 @@ func (q *Queue) TaskFor(span Span, buffers *Buffers) (*Task, error) {
 		t.quota = math.MaxInt64
 	}
 	q.bad.nextLine, q.bad.uncounted = 0, nil
-	t.counts.firstOfFile = span.Start <= s.dataStart
+	t.counts.firstOfFile = span.Start <= s.dataStart || s.Parquet != nil
 	if !t.counts.firstOfFile {
 		q.bad.uncounted = func() int64 { return q.lineAt(s, span.Start) }
 	}

@@ -22,6 +22,7 @@ type Buffers struct{ chunk, carry []byte }
 type Task struct {
 	Chunk  []byte // the current one
 	Record int    // where the job's current record starts in it, or -1
+	Row    int64  // the job's current one in a Parquet file, from 0
 
 	queue   *Queue
 	buffers *Buffers
@@ -178,7 +179,7 @@ func (t *Task) Run(job func() error) (err error) {
 	}()
 	t.Record, t.textStart = -1, t.source.dataStart
 	isSplit := t.text == nil
-	if isSplit {
+	if isSplit && t.source.Parquet == nil {
 		if err := t.openSplit(); err != nil {
 			return cmp.Or(t.queue.control.Err(), readError(t.source.Name, err))
 		}
@@ -222,6 +223,9 @@ func (t *Task) describePanic(err error) error {
 
 // lineOf is the number of the task's lines before a record.
 func (t *Task) lineOf(record []byte) int64 {
+	if t.source.Parquet != nil {
+		return t.Row
+	}
 	// Bad records come in order, so counting goes on from the last one.
 	offset := uintptr(unsafe.Pointer(unsafe.SliceData(record))) - uintptr(unsafe.Pointer(unsafe.SliceData(t.Chunk)))
 	if offset > uintptr(len(t.Chunk)) {

@@ -93,7 +93,7 @@ func (u *unpacker) addFile(file File, e listed, data io.ReaderAt, depth int) err
 	case codec == compress.Tar || inner != compress.None:
 		return u.addStream(file, codec, inner, whole(), depth)
 	}
-	e.packed = codec != compress.None
+	e.setCodec(codec)
 	u.keep(e)
 	return nil
 }
@@ -112,7 +112,7 @@ func (u *unpacker) identify(name string, data io.Reader) (compress.Codec, error)
 // lookInside tells what a compressed file holds.
 func (u *unpacker) lookInside(name string, codec compress.Codec, data io.Reader) (compress.Codec, error) {
 	// The plan will refuse a decompressor that does not fit.
-	if codec == compress.None || codec.IsArchive() || u.Decoders.Memory()+u.Memory() > u.opts.Memory-1<<20 {
+	if !codec.IsStream() || u.Decoders.Memory()+u.Memory() > u.opts.Memory-1<<20 {
 		return compress.None, nil
 	}
 	n := 0
@@ -125,7 +125,7 @@ func (u *unpacker) lookInside(name string, codec compress.Codec, data io.Reader)
 }
 
 func (u *unpacker) decompress(codec compress.Codec, data io.Reader, read func(io.Reader) error) error {
-	if codec.IsArchive() {
+	if !codec.IsStream() {
 		return read(data)
 	}
 	decoder := u.decoders.take(codec)
@@ -137,7 +137,8 @@ func (u *unpacker) decompress(codec compress.Codec, data io.Reader, read func(io
 	return read(text)
 }
 
-// addStream lists what an archive holds that is read from its start, or a file that is packed twice.
+// addStream lists what an archive holds that is read from its start, a file that is packed twice,
+// or Parquet that cannot be read at random.
 func (u *unpacker) addStream(file File, codec, inner compress.Codec, data io.Reader, depth int) error {
 	if codec == compress.Tar || inner == compress.Tar {
 		return u.addArchive(file, depth, func() (members []listed, err error) {
@@ -193,7 +194,7 @@ func (u *unpacker) addMember(file File, e listed, depth int) error {
 func (u *unpacker) mayUnpack(depth int) error {
 	switch {
 	case u.opts.OnCluster:
-		return errors.New("a cluster's tasks cannot read an archive, or a file that is compressed twice; unpack it")
+		return errors.New("a cluster's tasks cannot read an archive, or a file that is compressed twice, as compressed Parquet is; unpack it")
 	case depth >= maxNesting:
 		return fmt.Errorf("archives are nested more than %d deep", maxNesting)
 	}

@@ -44,6 +44,7 @@ type Plan struct {
 	Shared     int64 // Memory less HeapBytes
 	Pages      int64 // the most of that for output that waits its turn
 	Encoders   int   // goroutines that compress the output
+	Parquet    Parquet
 }
 
 const (
@@ -80,6 +81,9 @@ type Demands struct {
 	Decoder   int64 // the decompressors
 	Encoder   int64 // each goroutine that compresses the output
 	Input     int64 // bytes in regular files
+
+	ReadsParquet bool
+	Parquet      Parquet // as a job gave it, or zero
 }
 
 // Plan uses as many of the wanted workers as fit.
@@ -121,6 +125,7 @@ func (d Demands) largest() string {
 		{d.Listing, "the list of input files"},
 		{d.Reserved + d.PerWorker, fmt.Sprintf("the %s that the job holds", Show(d.Reserved+d.PerWorker))},
 		{d.Decoder, fmt.Sprintf("the %s that decompressing the input takes", Show(d.Decoder))},
+		{d.Parquet.Most, fmt.Sprintf("the %s that decoding Parquet takes", Show(d.Parquet.Most))},
 		{d.Encoder, "compressing the output"},
 	} {
 		if demand.size > most {
@@ -135,6 +140,9 @@ func (d Demands) Divide(memory int64, workers int) (Plan, bool) {
 	p := Plan{Memory: memory, Workers: workers, MaxRecord: d.MaxRecord, Chunk: 256 << 10}
 	n := int64(workers)
 	free := memory - d.Listing - d.Reserved - n*d.PerWorker - d.Decoder - int64(d.Parts)*perPart - headroom
+
+	p.Parquet = d.parquet(memory, n)
+	free -= p.Parquet.total(n)
 
 	// Any worker may hold a record of a 32nd of its share. A longer one waits
 	// until its task is the oldest, so there is room for only one of those.
@@ -184,6 +192,7 @@ func (d Demands) NewPool(p Plan) *Pool {
 	pool.Reserve(ForFiles, d.Listing)
 	pool.Reserve(ForJob, d.Reserved+int64(p.Workers)*d.PerWorker)
 	pool.Reserve(ForDecompressing, d.Decoder)
+	pool.Reserve(ForParquet, p.Parquet.total(int64(p.Workers)))
 	pool.Reserve(ForOutput, int64(p.Encoders)*d.Encoder)
 	pool.Reserve(ForRecords, pool.Free()-p.Shared)
 	return pool

@@ -13,6 +13,7 @@ const (
 	ForFiles         Purpose = "list of files"
 	ForJob           Purpose = "job"
 	ForDecompressing Purpose = "decompressing"
+	ForParquet       Purpose = "decoding Parquet"
 	ForRecords       Purpose = "workers' records"
 	ForSorting       Purpose = "sorting"
 	ForMerging       Purpose = "merging"

@@ -106,6 +106,8 @@ func (s *Setup) Read(paths []string, frame input.FrameFunc, read func(*Task) err
 	}
 	d := &s.budget.demands
 	d.Decoder = max(d.Decoder, files.Decoders.Memory())
+	defer func(before bool) { d.ReadsParquet = before }(d.ReadsParquet)
+	d.ReadsParquet = d.ReadsParquet || files.HasParquet()
 	plan, fits := d.Divide(s.budget.total, 1)
 	if !fits {
 		_, err := d.Plan(s.budget.total)

@@ -168,6 +168,9 @@ func Prepare(pending interface{ Commit() error }) error {
 	if local, ok := pending.(interface{ prepare() error }); ok {
 		return local.prepare()
 	}
+	if remote, ok := pending.(interface{ Prepare() error }); ok {
+		return remote.Prepare()
+	}
 	return nil
 }
 

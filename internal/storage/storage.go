@@ -5,6 +5,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -75,6 +76,17 @@ func Scheme(path string) (scheme string, isURL bool) {
 	return scheme, found && !strings.ContainsAny(scheme, `/\`)
 }
 
+// CheckNoKeys refuses a text that holds s3://KEY:SECRET@BUCKET, and does not repeat it.
+// Paths are shown in messages and reports. No bucket's name has a colon.
+func CheckNoKeys(text string) error {
+	for _, url := range strings.Split(text, "s3://")[1:] {
+		if at := strings.IndexAny(url, ":/ '\""); at >= 0 && url[at] == ':' && strings.Contains(url[at:], "@") {
+			return errors.New("an s3:// path must not hold keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE")
+		}
+	}
+	return nil
+}
+
 // Systems are file systems by their schemes.
 type Systems map[string]FileSystem
 
@@ -83,6 +95,9 @@ func (s Systems) For(path string) (FileSystem, error) {
 	scheme, isURL := Scheme(path)
 	if !isURL {
 		return localFS{}, nil
+	}
+	if err := CheckNoKeys(path); err != nil {
+		return nil, err
 	}
 	if system := s[scheme]; system != nil {
 		return system, nil

@@ -62,7 +62,8 @@ func (g *globber) match(dir string, parts []string, depth int) error {
 		part, rest = "*", append([]string{"**"}, rest...)
 	}
 	var inner []string
-	for info, err := range g.system.List(g.control.Context(), cmp.Or(dir, ".")) {
+	literal := part[:strings.IndexAny(part+"*", `*?[\`)]
+	for info, err := range storage.ListPrefix(g.control.Context(), g.system, cmp.Or(dir, "."), literal) {
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		} else if err = cmp.Or(err, g.control.Err()); err != nil {

@@ -38,6 +38,7 @@ func (r *Reader) List(paths []string) (*Listing, error) {
 	}
 	l.paths, l.entries = paths, make([]listed, 0, len(paths))
 	for arg, path := range paths {
+		r.opts.Systems.Prefetch(r.control.Context(), arg, len(paths), func(i int) string { return paths[i] })
 		if err := l.addPath(arg, path); err != nil {
 			return nil, err
 		}
@@ -95,6 +96,9 @@ func (l *lister) addPath(arg int, path string) (err error) {
 		return err
 	}
 	info, err := l.system.Stat(l.control.Context(), path)
+	if _, isURL := storage.Scheme(path); isURL && err != nil && strings.ContainsAny(path, "*?[") {
+		return l.addRemoteMatches(arg, path)
+	}
 	if err != nil && l.expandsPatterns {
 		if matches := expand(path); len(matches) > 0 {
 			return l.addMatches(arg, matches)
@@ -167,7 +171,6 @@ func (l *lister) claimStdin(f *os.File, e *listed) error {
 }
 
 func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
-	const isDir = -2
 	prefix := dir
 	if !os.IsPathSeparator(dir[len(dir)-1]) {
 		prefix += "/"
@@ -197,7 +200,8 @@ func (l *lister) addDir(arg int, dir string, parents []fs.FileInfo) error {
 	}
 	slices.SortFunc(found, func(a, b listed) int { return bytes.Compare(l.base(a), l.base(b)) })
 	l.entries = slices.Grow(l.entries, len(found))
-	for _, e := range found {
+	for i, e := range found {
+		l.prefetchFound(prefix, found, i)
 		var err error
 		if path := prefix + string(l.base(e)); e.size == isDir {
 			err = l.addSubdir(arg, path, parents)

@@ -103,6 +103,7 @@ func (r *Reader) openRaw(files *Listing, s *source) (io.Reader, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.prefetchListed(files, s)
 	f, err := system.Open(r.control.Context(), s.Name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errGone

@@ -6,7 +6,6 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/aggregate"
-	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
@@ -28,41 +27,32 @@ type aggregation struct {
 }
 
 func (q *Query) aggregate(n *plan.Aggregate, c *Consumer) error {
-	if inner, outer := q.splitDistinct(n); inner != nil {
-		defer q.current.absorb(q.figuresOf(inner))
+	filled := q.Cuts[n]
+	if outer := q.Plan.SplitDistinct(n); outer != nil && filled == nil {
+		defer q.current.absorb(q.figuresOf(outer.Input))
 		return q.aggregate(outer, c)
 	}
-	layout, err := newGroupLayout(n, q.Env.MaxValue)
+	a, err := q.newAggregation(n)
 	if err != nil {
 		return err
 	}
-	a := &aggregation{
-		groupLayout: layout, query: q, memory: q.NewMemory(), spilled: layout.newDataset(), seed: rand.Uint64(), //nolint:gosec // no secret
-		inputs: make([]*groupInput, q.Workers()), outputs: make([]*groupOutput, q.Workers()),
-	}
 	defer a.close()
-	into := []*schedule.Dataset{a.spilled}
-	if err := q.Produce(n.Input, &Consumer{Ordered: layout.ordered, Into: into, Open: a.openInput, BeforeStep: a.claim}); err != nil {
-		return err
+	if filled != nil {
+		a.spilled = filled
+		return a.produceSorted(c)
 	}
-	if _, err := a.memory.Claim(0); err != nil {
+	a.spilled = a.newDataset()
+	defer q.Session.Free(a.spilled)
+	switch err := a.gather(); {
+	case err != nil:
 		return err
-	}
-	a.inputs = slices.DeleteFunc(a.inputs, func(in *groupInput) bool { return in == nil || in.table == nil })
-	switch {
 	case len(a.inputs) == 0:
 		return q.Run(&schedule.Step{}, c, a.output((*groupOutput).addEmptyGroups))
 	case !a.needsSort():
 		q.Session.Free(a.spilled)
 		return a.produceTables(c)
 	}
-	err = q.Run(&schedule.Step{Tasks: len(a.inputs), Into: into}, nil, func(w *Worker, _ Push) error {
-		in := a.inputs[w.Task.Index()]
-		defer in.table.close()
-		in.spill(w.Writer(a.spilled))
-		return nil
-	})
-	if err != nil {
+	if err := a.spillTables(); err != nil {
 		return err
 	}
 	longest := 0
@@ -74,8 +64,72 @@ func (q *Query) aggregate(n *plan.Aggregate, c *Consumer) error {
 	if _, err := a.memory.Claim(min(int64(longest*len(a.states)), a.memory.Limit()/2)); err != nil {
 		return err
 	}
-	q.noteHeld(a.spilled)
-	return q.Run(&schedule.Step{From: into}, c, a.output((*groupOutput).addSlice))
+	return a.produceSorted(c)
+}
+
+// newAggregation leaves the dataset to its caller.
+func (q *Query) newAggregation(n *plan.Aggregate) (*aggregation, error) {
+	layout, err := newGroupLayout(n, q.Env.MaxValue)
+	if err != nil {
+		return nil, err
+	}
+	return &aggregation{
+		groupLayout: layout, query: q, memory: q.NewMemory(), seed: rand.Uint64(), //nolint:gosec // no secret
+		inputs: make([]*groupInput, q.Workers()), outputs: make([]*groupOutput, q.Workers()),
+	}, nil
+}
+
+// gather takes all rows, and keeps the inputs that got any.
+func (a *aggregation) gather() error {
+	in := &Consumer{Ordered: a.ordered, Into: []*schedule.Dataset{a.spilled}, Open: a.openInput, BeforeStep: a.claim}
+	if err := a.query.Produce(a.node.Input, in); err != nil {
+		return err
+	}
+	a.inputs = slices.DeleteFunc(a.inputs, func(in *groupInput) bool { return in == nil || in.table == nil })
+	_, err := a.memory.Claim(0)
+	return err
+}
+
+func (a *aggregation) spillTables() error {
+	return a.query.Run(&schedule.Step{Tasks: len(a.inputs), Into: []*schedule.Dataset{a.spilled}}, nil, func(w *Worker, _ Push) error {
+		in := a.inputs[w.Task.Index()]
+		defer in.table.close()
+		in.spill(w.Writer(a.spilled))
+		return nil
+	})
+}
+
+func (a *aggregation) produceSorted(c *Consumer) error {
+	a.query.noteHeld(a.spilled)
+	return a.query.Run(&schedule.Step{From: []*schedule.Dataset{a.spilled}}, c, a.output((*groupOutput).addSlice))
+}
+
+// fillGroups is the first half of an aggregation that is cut.
+func (q *Query) fillGroups(n *plan.Aggregate, into *schedule.Dataset) error {
+	a, err := q.newAggregation(n)
+	if err != nil {
+		return err
+	}
+	defer a.close()
+	a.spilled = into
+	if err := a.gather(); err != nil {
+		return err
+	}
+	if len(a.inputs) > 0 {
+		return a.spillTables()
+	}
+	// The task that gets the key of an empty set cannot tell that no task has rows.
+	return q.Run(&schedule.Step{Into: []*schedule.Dataset{into}}, nil, func(w *Worker, _ Push) error {
+		keys := a.emptyGroups()
+		for i := range keys.N {
+			key := vector.AppendKey(nil, keys.Cols, nil, i)
+			if len(a.streams) > 0 {
+				key = appendTagged(nil, key, 0)
+			}
+			w.Writer(into).Add(key, []byte{0}) // no states
+		}
+		return nil
+	})
 }
 
 // claim keeps the memory that the tables are likely to need from the step's sorters.
@@ -156,30 +210,5 @@ func (a *aggregation) close() {
 			out.heap.Close()
 		}
 	}
-	a.query.Session.Free(a.spilled)
 	a.memory.Close()
-}
-
-// splitDistinct serves calls that are all DISTINCT over one argument by two
-// aggregations, which need no sort while they fit in memory.
-func (q *Query) splitDistinct(n *plan.Aggregate) (inner, outer *plan.Aggregate) {
-	if len(n.Calls) == 0 || n.Sets != nil {
-		return nil, nil
-	}
-	for _, call := range n.Calls {
-		if !isDistinct(&call) || call.Filter != nil || plan.FindFunction(call.Func).Ordered || call.Func == "corr" ||
-			!expr.Equal(call.Args[0], n.Calls[0].Args[0]) {
-			return nil, nil
-		}
-	}
-	arg := n.Calls[0].Args[0]
-	column := q.Plan.NewColumn("distinct", arg.Type)
-	inner = &plan.Aggregate{Estimate: *n.Input.Estimated(), Input: n.Input}
-	inner.Groups = append(slices.Clone(n.Groups), plan.Assignment{Column: column, Expr: arg})
-	outer = &plan.Aggregate{Estimate: n.Estimate, Input: inner, Groups: plan.Keep(plan.Assigned(n.Groups))}
-	for _, call := range n.Calls {
-		call.Distinct, call.Args = false, append([]*expr.Expr{column.Ref()}, call.Args[1:]...)
-		outer.Calls = append(outer.Calls, call)
-	}
-	return inner, outer
 }

@@ -48,7 +48,7 @@ func HeapPerWorker(p *plan.Plan) int64 {
 // passesOn reports whether rows flow from an input of n through n in one step.
 func passesOn(n plan.Node, input int) bool {
 	switch n.(type) {
-	case *plan.Aggregate, *plan.Sort, *plan.Window:
+	case *plan.Aggregate, *plan.Sort, *plan.Window, *plan.Exchange:
 		return false
 	case *plan.Join:
 		return input == 0
@@ -86,6 +86,11 @@ func nodeHeap(n plan.Node, rows int64) (bytes int64) {
 		bytes = 0 // whose expressions are evaluated one at a time
 	case *plan.Aggregate, *plan.Sort:
 		bytes += 2 * vector.MaxBytes
+	case *plan.Exchange:
+		bytes += int64(unsafe.Sizeof(exchangeWriter{})) + 2*packedBytes
+		if len(n.Keys) > 0 {
+			bytes += 2 * exchangeBytes
+		}
 	}
 	for _, c := range n.Columns() {
 		bytes += vectorOf(c.Type, 0)

@@ -22,7 +22,8 @@ type groupInput struct {
 	taken      int         // rows since the table was empty
 	hasSpilled bool
 	longest    int    // of the values that it spilled
-	position   uint64 // in the task
+	rank       int64  // of the task
+	position   uint64 // in it
 
 	keyCols, args, rest []*vector.Vector
 	absent              []*vector.Vector // for each column of the key, where a grouping set lacks it
@@ -51,10 +52,7 @@ func (a *aggregation) openInput(w *Worker, _ Push) (Operator, error) {
 		}
 	}
 	a.inputs[w.Index] = in
-	return Operator{Push: in.push, EndTask: func() error {
-		in.position = 0
-		return nil
-	}}, err
+	return Operator{Push: in.push}, err
 }
 
 func (in *groupInput) push(b *vector.Batch) error {
@@ -62,8 +60,7 @@ func (in *groupInput) push(b *vector.Batch) error {
 	if err != nil {
 		return err
 	}
-	in.input.Position = uint64(in.worker.Rank())<<rowBits + in.position
-	in.position += uint64(b.N)
+	in.advance(b.N)
 	if in.node.Sets == nil {
 		in.keyCols = pickColumns(in.keyCols, b.Cols, in.groups)
 		return in.add(b)
@@ -79,6 +76,19 @@ func (in *groupInput) push(b *vector.Batch) error {
 		}
 	}
 	return nil
+}
+
+// advance gives the next rows their positions.
+func (in *groupInput) advance(rows int) {
+	rank := in.worker.Rank()
+	if q := in.query; q.Tasks > 1 { // each of which has one worker
+		rank = int64(q.Task)
+	}
+	if rank != in.rank {
+		in.rank, in.position = rank, 0
+	}
+	in.input.Position = uint64(rank)<<rowBits + in.position
+	in.position += uint64(rows)
 }
 
 // add gives the rows of b to the groups in keyCols.

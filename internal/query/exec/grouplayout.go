@@ -89,11 +89,6 @@ func newGroupLayout(n *plan.Aggregate, maxValue int) (*groupLayout, error) {
 	return l, nil
 }
 
-// isDistinct reports whether DISTINCT makes a difference to a call.
-func isDistinct(call *plan.Call) bool {
-	return call.Distinct && len(call.Args) > 0 && !slices.Contains([]string{"min", "max", "bool_and", "bool_or", "first", "any_value"}, call.Func)
-}
-
 func (l *groupLayout) stateOf(call *plan.Call) (*groupState, error) {
 	fn, err := aggregate.New(call, l.maxValue)
 	if err != nil {
@@ -135,7 +130,7 @@ func (l *groupLayout) stateOf(call *plan.Call) (*groupState, error) {
 
 // streamOf returns nil for a state that takes its rows as they come.
 func (l *groupLayout) streamOf(s *groupState) *groupStream {
-	stream := &groupStream{filter: s.filter, distinct: isDistinct(s.call)}
+	stream := &groupStream{filter: s.filter, distinct: s.call.IsDistinct()}
 	if s.fn.Need == aggregate.AnyOrder && !stream.distinct && len(s.call.Order) == 0 {
 		return nil
 	}
@@ -192,6 +187,25 @@ func (l *groupLayout) newDataset() *schedule.Dataset {
 		}
 	}
 	return d
+}
+
+// emptyGroups returns the keys of the groups that even an empty input has.
+func (l *groupLayout) emptyGroups() *vector.Batch {
+	keys := vector.NewBatch(l.key.types)
+	if len(l.key.types) == 0 {
+		keys.N = 1
+	}
+	for index, set := range l.node.Sets {
+		if len(set) > 0 {
+			continue
+		}
+		for _, v := range keys.Cols[:len(l.groups)] {
+			v.AppendValue(types.NullValue(v.Type))
+		}
+		keys.Cols[len(l.groups)].AppendValue(types.IntValue(l.node.SetIndex.Type, int64(index)))
+		keys.N++
+	}
+	return keys
 }
 
 // appendTagged appends the start of a key where there are streams.

@@ -131,20 +131,12 @@ func (o *groupOutput) reset() {
 
 // addEmptyGroups adds the rows that an empty input has.
 func (o *groupOutput) addEmptyGroups() error {
-	if len(o.key.types) == 0 {
-		return o.begin(0)
-	}
-	for index, set := range o.node.Sets {
-		if len(set) > 0 {
-			continue
-		}
+	keys := o.emptyGroups()
+	for i := range keys.N {
 		if err := o.begin(0); err != nil {
 			return err
 		}
-		for _, v := range o.keys.Cols[:len(o.groups)] {
-			v.SetNull(o.count - 1)
-		}
-		o.keys.Cols[len(o.groups)].Ints[o.count-1] = int64(index)
+		vector.DecodeRow(o.keys.Cols, o.count-1, vector.AppendRow(nil, keys.Cols, i))
 	}
 	return nil
 }

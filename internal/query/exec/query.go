@@ -49,6 +49,7 @@ type Query struct {
 	Plan    *plan.Plan
 	Env     expr.Env
 	Session *schedule.Session // set by Execute
+	Share
 
 	batchRows int
 	tables    Tables
@@ -74,6 +75,12 @@ func New(p *plan.Plan, tables Tables, env expr.Env) *Query {
 // Execute gives the result to c, which should be Ordered. It is the Drive of a
 // step whose Setup has reserved [HeapPerWorker]. At least one step feeds c.
 func (q *Query) Execute(s *schedule.Session, c *Consumer) error {
+	defer q.begin(s)()
+	return q.feed(q.Plan.Root, c)
+}
+
+// begin starts the run, and returns what ends it.
+func (q *Query) begin(s *schedule.Session) (end func()) {
 	q.Session = s
 	q.Env.MaxRow = q.longestRow()
 	for i := range s.Plan().Workers {
@@ -82,11 +89,18 @@ func (q *Query) Execute(s *schedule.Session, c *Consumer) error {
 	q.current = q.newFigures()
 	q.budget.start(q)
 	q.file.ctx, q.file.dir = s.Control().Context(), cmp.Or(s.Spill().Dir, os.TempDir())
-	defer q.file.close()
-	defer q.budget.close()
-	defer q.closeShared()
-	defer q.publishFigures(q.stageCount())
-	if err := q.Produce(q.Plan.Root, c); err != nil || c.fed {
+	first := q.stageCount()
+	return func() {
+		q.publishFigures(first)
+		q.closeShared()
+		q.budget.close()
+		q.file.close()
+	}
+}
+
+// feed is Produce, with at least one step.
+func (q *Query) feed(n plan.Node, c *Consumer) error {
+	if err := q.Produce(n, c); err != nil || c.fed {
 		return err
 	}
 	return q.Run(&schedule.Step{}, c, func(*Worker, Push) error { return nil })
@@ -139,6 +153,8 @@ func (q *Query) Produce(n plan.Node, c *Consumer) error {
 		return q.join(n, c)
 	case *plan.Window:
 		return q.window(n, c)
+	case *plan.Exchange:
+		return q.exchange(n, c)
 	}
 	return fmt.Errorf("cannot run a %T", n)
 }

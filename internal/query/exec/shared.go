@@ -15,6 +15,22 @@ type sharedRows struct {
 }
 
 func (q *Query) read(n *plan.Read, c *Consumer) error {
+	stored := n.Source.Root.Columns()
+	ids := plan.IDs(stored)
+	var places []int
+	for _, id := range n.From {
+		places = append(places, slices.Index(ids, id))
+	}
+	pick := &Consumer{Next: c, Ordered: c.Ordered, Open: func(_ *Worker, next Push) (Operator, error) {
+		out := &vector.Batch{Cols: make([]*vector.Vector, len(n.From))}
+		return Operator{Push: func(b *vector.Batch) error {
+			out.Cols, out.N = pickColumns(out.Cols, b.Cols, places), b.N
+			return next(out)
+		}}, nil
+	}}
+	if kept, ok := n.Source.Root.(*plan.Exchange); ok {
+		return q.exchange(kept, pick)
+	}
 	rows, err := q.share(n.Source)
 	if err != nil {
 		return err
@@ -25,19 +41,7 @@ func (q *Query) read(n *plan.Read, c *Consumer) error {
 			rows.close()
 		}
 	}()
-	stored := n.Source.Root.Columns()
-	ids := plan.IDs(stored)
-	var places []int
-	for _, id := range n.From {
-		places = append(places, slices.Index(ids, id))
-	}
-	return rows.store.Produce(Types(stored), &Consumer{Next: c, Ordered: c.Ordered, Open: func(_ *Worker, next Push) (Operator, error) {
-		out := &vector.Batch{Cols: make([]*vector.Vector, len(n.From))}
-		return Operator{Push: func(b *vector.Batch) error {
-			out.Cols, out.N = pickColumns(out.Cols, b.Cols, places), b.N
-			return next(out)
-		}}, nil
-	}})
+	return rows.store.Produce(Types(stored), pick)
 }
 
 // share computes a subplan, unless it has been.

@@ -8,36 +8,46 @@ import (
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
 
+// sortLayout says how the rows of a sort become records.
+type sortLayout struct {
+	keyedLayout
+	list   exprList
+	output []int // the places of the input's columns
+}
+
+func newSortLayout(n *plan.Sort) *sortLayout {
+	l := &sortLayout{}
+	l.keys, l.orders = l.list.addOrder(n.Keys)
+	l.output = l.list.add(plan.Refs(n.Input.Columns())...)
+	l.want(l.list, l.output, vector.KeyIsExact)
+	return l
+}
+
 // sort is stable, so that ties too come in an order that does not depend on memory or workers.
 func (q *Query) sort(n *plan.Sort, c *Consumer) error {
-	var list exprList
-	var layout keyedLayout
-	var output []int
-	columns := n.Input.Columns()
-	layout.keys, layout.orders = list.addOrder(n.Keys)
-	for _, column := range columns {
-		output = append(output, list.add(column.Ref())...)
-	}
-	layout.want(list, output, vector.KeyIsExact)
+	return q.twoHalves(n,
+		func(d *schedule.Dataset) *Consumer { return q.sortInput(n, d) },
+		func(d *schedule.Dataset) error { return q.sortOutput(n, d, c) })
+}
 
-	sorted := &schedule.Dataset{Ranked: true, Limit: n.Limit}
-	defer q.Session.Free(sorted)
-	in := &Consumer{Ordered: true, Into: []*schedule.Dataset{sorted}, Open: func(w *Worker, _ Push) (Operator, error) {
-		p, err := q.NewProjection(list, columns)
-		s := &sortWriter{worker: w, into: sorted, layout: &layout, projection: p, top: newTopKeys(n.Limit)}
+func (q *Query) sortInput(n *plan.Sort, sorted *schedule.Dataset) *Consumer {
+	l := newSortLayout(n)
+	return &Consumer{Ordered: true, Into: []*schedule.Dataset{sorted}, Open: func(w *Worker, _ Push) (Operator, error) {
+		p, err := q.NewProjection(l.list, n.Input.Columns())
+		s := &sortWriter{worker: w, into: sorted, layout: &l.keyedLayout, projection: p, top: newTopKeys(n.Limit)}
 		return Operator{Push: s.push}, err
 	}}
-	if err := q.Produce(n.Input, in); err != nil || !in.fed {
-		return err
-	}
-	q.noteHeld(sorted)
+}
+
+func (q *Query) sortOutput(n *plan.Sort, sorted *schedule.Dataset, c *Consumer) error {
+	l := newSortLayout(n)
 	readers := make([]*keyedReader, q.Workers())
-	return q.Run(&schedule.Step{From: in.Into}, c, func(w *Worker, push Push) error {
+	return q.Run(&schedule.Step{From: []*schedule.Dataset{sorted}}, c, func(w *Worker, push Push) error {
 		if readers[w.Index] == nil {
-			readers[w.Index] = layout.newReader(list, q.batchRows)
+			readers[w.Index] = l.newReader(l.list, q.batchRows)
 		}
 		r, slice := readers[w.Index], w.Task.Slice()
-		out := &vector.Batch{Cols: pickColumns(nil, r.cols, output)}
+		out := &vector.Batch{Cols: pickColumns(nil, r.cols, l.output)}
 		for more := true; more; {
 			r.reset()
 			for more = slice.Next(); more; more = slice.Next() {

@@ -31,18 +31,24 @@ func (q *Query) values(n *plan.Values, c *Consumer) error {
 }
 
 func (q *Query) series(n *plan.Range, c *Consumer) error {
+	start, count := n.Start, n.Count
+	if q.Tasks > 1 {
+		each := count/int64(q.Tasks) + 1
+		before := min(each*int64(q.Task), count)
+		start, count = start+before*n.Step, min(each, count-before)
+	}
 	perTask := int64(64 * vector.MaxRows)
 	if q.Stressed() {
-		perTask = max(n.Count/16, 3)
+		perTask = max(count/16, 3)
 	}
-	tasks := (n.Count-1)/perTask + 1
+	tasks := (count-1)/perTask + 1
 	return q.Run(&schedule.Step{Tasks: int(tasks)}, c, func(w *Worker, push Push) error {
 		b := vector.NewBatch(Types(n.Columns()))
 		at := int64(w.Task.Index()) * perTask
-		for end := at + min(perTask, n.Count-at); at < end; at += int64(b.N) {
+		for end := at + min(perTask, count-at); at < end; at += int64(b.N) {
 			b.Reset(int(min(end-at, int64(q.batchRows))))
 			for i := range b.Cols[0].Ints {
-				b.Cols[0].Ints[i] = n.Start + (at+int64(i))*n.Step
+				b.Cols[0].Ints[i] = start + (at+int64(i))*n.Step
 			}
 			if err := push(b); err != nil {
 				return err
@@ -53,6 +59,9 @@ func (q *Query) series(n *plan.Range, c *Consumer) error {
 }
 
 func (q *Query) unionAll(n *plan.UnionAll, c *Consumer) error {
+	if only := q.Branches[n]; only != nil {
+		return q.Produce(only, c)
+	}
 	for _, branch := range n.Branches {
 		if err := q.Produce(branch, c); err != nil {
 			return err

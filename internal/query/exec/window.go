@@ -115,18 +115,22 @@ func partitionLen(key []byte) int {
 }
 
 func (q *Query) window(n *plan.Window, c *Consumer) error {
-	l, columns := newWindowLayout(n), n.Input.Columns()
-	sorted := &schedule.Dataset{Ranked: true, GroupLen: partitionLen}
-	defer q.Session.Free(sorted)
-	in := &Consumer{Ordered: true, Into: []*schedule.Dataset{sorted}, Open: func(w *Worker, _ Push) (Operator, error) {
-		p, err := q.NewProjection(l.list, columns)
+	return q.twoHalves(n,
+		func(d *schedule.Dataset) *Consumer { return q.windowInput(n, d) },
+		func(d *schedule.Dataset) error { return q.windowOutput(n, d, c) })
+}
+
+func (q *Query) windowInput(n *plan.Window, sorted *schedule.Dataset) *Consumer {
+	l := newWindowLayout(n)
+	return &Consumer{Ordered: true, Into: []*schedule.Dataset{sorted}, Open: func(w *Worker, _ Push) (Operator, error) {
+		p, err := q.NewProjection(l.list, n.Input.Columns())
 		writer := &windowWriter{layout: l, worker: w, into: sorted, projection: p}
 		return Operator{Push: writer.push}, err
 	}}
-	if err := q.Produce(n.Input, in); err != nil || !in.fed {
-		return err
-	}
-	q.noteHeld(sorted)
+}
+
+func (q *Query) windowOutput(n *plan.Window, sorted *schedule.Dataset, c *Consumer) error {
+	l := newWindowLayout(n)
 	m := q.NewMemory()
 	defer m.Close()
 	if slices.ContainsFunc(n.Calls, keepsValues) {
@@ -140,7 +144,7 @@ func (q *Query) window(n *plan.Window, c *Consumer) error {
 			w.close()
 		}
 	}()
-	return q.Run(&schedule.Step{From: in.Into}, c, func(w *Worker, push Push) (err error) {
+	return q.Run(&schedule.Step{From: []*schedule.Dataset{sorted}}, c, func(w *Worker, push Push) (err error) {
 		if workers[w.Index] == nil {
 			if workers[w.Index], err = newWindowWorker(l, w, m); err != nil {
 				return err

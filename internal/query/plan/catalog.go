@@ -80,3 +80,14 @@ type TableColumn struct {
 	Min, Max types.Value
 	HasRange bool
 }
+
+// Width returns the bytes that a value takes, given the mean length of text if known.
+func Width(t types.Type, length float64) float64 {
+	switch {
+	case t.Physical() != types.Strings:
+		return 8
+	case length > 0:
+		return 4 + length
+	}
+	return 24
+}

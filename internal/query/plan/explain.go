@@ -15,11 +15,11 @@ func (p *Plan) Explain(figures func(Node) string) string {
 	var text strings.Builder
 	var write func(n Node, indent string)
 	write = func(n Node, indent string) {
-		fmt.Fprintf(&text, "%s%s (~%.0f rows)", indent, Describe(n), n.Estimated().Rows)
+		note := ""
 		if figures != nil {
-			text.WriteString(clause(" [", figures(n), "]"))
+			note = figures(n)
 		}
-		text.WriteByte('\n')
+		text.WriteString(indent + Line(n, note))
 		for _, input := range n.Inputs() {
 			write(*input, indent+"  ")
 		}
@@ -30,6 +30,11 @@ func (p *Plan) Explain(figures func(Node) string) string {
 	}
 	write(p.Root, "")
 	return text.String()
+}
+
+// Line returns a node's line in an explanation. The note may be empty.
+func Line(n Node, note string) string {
+	return fmt.Sprintf("%s (~%.0f rows)%s\n", Describe(n), n.Estimated().Rows, clause(" [", note, "]"))
 }
 
 // Describe returns one line that says what a node does.
@@ -59,6 +64,8 @@ func Describe(n Node) string {
 		return "Window " + commas(n.Calls, WindowCall.text) + clause(" partition by ", commas(n.Partition, short), "") +
 			clause(" order by ", commas(n.Order, SortKey.text), "")
 	case *Join:
+		return n.text()
+	case *Exchange:
 		return n.text()
 	case *Sort:
 		if n.Limit > 0 {

@@ -75,6 +75,14 @@ type JoinKey struct {
 	NullEqual   bool // NULL equals NULL; otherwise it equals nothing
 }
 
+// Mirror exchanges the inputs. The rows stay the same, but not the order of their columns.
+func (n *Join) Mirror() {
+	n.Kind, n.Left, n.Right = n.Kind.Mirror(), n.Right, n.Left
+	for i := range n.Keys {
+		n.Keys[i].Left, n.Keys[i].Right = n.Keys[i].Right, n.Keys[i].Left
+	}
+}
+
 // Inputs implements Node.
 func (n *Join) Inputs() []*Node { return []*Node{&n.Left, &n.Right} }
 

@@ -69,7 +69,7 @@ type Shared struct {
 }
 
 // A Node is an operator: a pointer to Scan, Values, Range, Read, Filter,
-// Project, Unnest, Aggregate, Window, Join, Sort, Limit or UnionAll.
+// Project, Unnest, Aggregate, Window, Join, Sort, Limit, UnionAll or Exchange.
 type Node interface {
 	// Columns returns the node's output, which may have no columns and still
 	// have rows. No id occurs twice. The caller must not change the slice.

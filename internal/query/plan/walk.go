@@ -79,6 +79,8 @@ func Exprs(n Node) []**expr.Expr {
 		places.list(n.Residual)
 	case *Sort:
 		places.order(n.Keys)
+	case *Exchange:
+		places.list(n.Keys)
 	}
 	return places.present()
 }

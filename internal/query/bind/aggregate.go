@@ -198,7 +198,7 @@ func paramType(p plan.Param, t types.Type) (types.Type, bool) {
 		switch {
 		case p == plan.Summable && (null || t.Kind == types.Boolean):
 			return types.Integer.Type(), true
-		case temporal && t.Kind == types.Date:
+		case temporal && (t.Kind == types.Date || t.Kind == types.TimestampNS):
 			return types.Timestamp.Type(), true
 		case temporal, t.Kind == types.Decimal, t.IsInteger() && p != plan.Continuous:
 			return t, true

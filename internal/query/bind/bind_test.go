@@ -170,7 +170,7 @@ var mistakes = [][2]string{
 	{"SELECT sum(1) OVER (ORDER BY 1 GROUPS 1 PRECEDING)", "GROUPS frame is not supported"},
 	{"SELECT sum(1) OVER (ROWS 1 PRECEDING EXCLUDE CURRENT ROW)", "EXCLUDE in a frame"},
 	{"SELECT sum(1 IGNORE NULLS) OVER ()", "IGNORE NULLS in sum"},
-	{"SELECT 1::UUID", "the type UUID is not supported"},
+	{"SELECT 1::BIT", "the type BIT is not supported"},
 }
 
 func TestMistakes(t *testing.T) {

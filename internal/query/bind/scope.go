@@ -140,7 +140,7 @@ func (k *block) field(value *expr.Expr, name string, at ast.Node) *expr.Expr {
 			known = append(known, f.Name)
 		}
 		k.fail(at, "%s has no field %s%s", value, quoteName(name), didYouMean(name, known))
-	case value.Type.Kind != types.Struct && value.Type.Kind != types.JSON:
+	case value.Type.Kind != types.Struct && value.Type.Kind != types.Map && value.Type.Kind != types.JSON:
 		k.fail(at, "%s has no field %s: it is %s, not a struct or JSON", value, quoteName(name), value.Type)
 	}
 	return k.call("struct_extract", at, value, expr.Literal(types.TextValue(name)))

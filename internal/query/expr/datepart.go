@@ -131,7 +131,7 @@ func bindTemporal(e *Expr) (*Expr, error) {
 	last := &e.Args[len(e.Args)-1]
 	var err error
 	switch kind := (*last).Type.Kind; {
-	case kind == types.Null || (*last).isTextLiteral():
+	case kind == types.Null || kind == types.TimestampNS || (*last).isTextLiteral():
 		*last, err = Cast(*last, types.Timestamp.Type())
 	case kind < types.Date || kind > types.Interval:
 		err = fmt.Errorf("%s takes a date, a time or an interval, not %s; CAST or strptime makes one of text, and to_timestamp of a number", e.Name, (*last).Type)

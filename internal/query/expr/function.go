@@ -73,6 +73,7 @@ func sections() []section {
 		{"Intervals", intervalFunctions()},
 		{"Formatting", formatFunctions()},
 		{"Lists and structs", listFunctions()},
+		{"Maps", mapFunctions()},
 		{"JSON", jsonFunctions()},
 		{"Hashes and encodings", encodingFunctions()},
 	}
@@ -212,9 +213,14 @@ func accepts(param string, arg *Expr) (t types.Type, cost int, ok bool) {
 	case "WHOLE":
 		member, fallback = t.IsInteger(), types.BigInt.Type()
 	case "MOMENT":
+		if t.Kind == types.TimestampNS {
+			return types.Timestamp.Type(), 1, true
+		}
 		member, fallback = t.Kind == types.Date || t.Kind == types.Timestamp || t.Kind == types.TimestampTZ, types.Timestamp.Type()
 	case "LIST":
 		member, fallback = t.Kind == types.List, types.ListOf(types.Type{})
+	case "MAP":
+		return t, 0, t.Kind == types.Map
 	case "STRUCT":
 		return t, 0, t.Kind == types.Struct
 	default:

@@ -23,8 +23,10 @@ func Implicit(from, to Type) bool {
 	case from.IsNested() && from.Kind == to.Kind:
 		common, ok := Common(from, to)
 		return ok && common.Equal(to)
-	case from.Kind == Date || from.Kind == Timestamp:
+	case from.Kind == Date || from.Kind == TimestampNS || from.Kind == Timestamp:
 		return to.Kind == from.Kind || to.Kind == Timestamp || to.Kind == TimestampTZ
+	case from.Kind == UUID:
+		return to.Kind == UUID || to.Kind == Varchar
 	case from.Kind == JSON || from.Kind == Varchar:
 		return to.Kind == Varchar || to.Kind == JSON
 	}
@@ -51,9 +53,11 @@ func Common(a, b Type) (Type, bool) {
 			}
 		}
 		return HugeInt.Type(), true
-	case a.Kind == List && b.Kind == List:
+	case a.Kind == Date && b.Kind == TimestampNS, a.Kind == TimestampNS && b.Kind == Timestamp:
+		return TimestampNS.Type(), true
+	case a.Kind == b.Kind && (a.Kind == List || a.Kind == Map):
 		elem, ok := Common(a.Elem(), b.Elem())
-		return ListOf(elem), ok
+		return Type{Kind: a.Kind, Fields: []Field{{Type: elem}}}, ok
 	case a.Kind == Struct && b.Kind == Struct:
 		return commonStruct(a, b)
 	}

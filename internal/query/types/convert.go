@@ -15,9 +15,11 @@ func Convertible(from, to Type) bool {
 		return true
 	case f <= Double && t <= Double:
 		return t != Null
-	case f == List && t == List:
+	case f == t && (f == List || f == Map):
 		return Convertible(from.Elem(), to.Elem())
-	case f == Timestamp || f == TimestampTZ:
+	case f == Date && t == TimestampNS:
+		return true
+	case f >= TimestampNS && f <= TimestampTZ:
 		return t >= Date && t <= TimestampTZ
 	}
 	return f == t || Implicit(from, to)
@@ -82,6 +84,13 @@ func convertNumber(v Value, to Type) (Value, bool) {
 }
 
 func convertMoment(n int64, from, to Kind, zone *time.Location) (int64, bool) {
+	if from == TimestampNS {
+		n = FloorDiv(n, 1000)
+	}
+	if to == TimestampNS {
+		micros, ok := convertMoment(n, from, Timestamp, zone)
+		return micros * 1000, ok && micros*1000/1000 == micros
+	}
 	if from == Date {
 		return Written{Days: n}.As(to, zone)
 	}
@@ -109,11 +118,18 @@ func fromText(s string, to Type, zone *time.Location) (Value, bool) {
 	case Date, Time, Timestamp, TimestampTZ:
 		n, ok := ParseMoment(s, to.Kind, zone)
 		return IntValue(to, n), ok
+	case TimestampNS:
+		n, ok := parseNanoseconds(s)
+		return IntValue(to, n), ok
+	case UUID:
+		out.Str, ok = parseUUID(s)
 	case Interval:
 		span, ok := ParseSpan(s)
 		return IntervalValue(span), ok
 	case List, Struct:
 		return parseNested(strings.TrimSpace(s), to, zone)
+	case Map:
+		return parseMap(strings.TrimSpace(s), to, zone)
 	case Decimal:
 		out.Int, ok = ParseDecimal(s, int(to.Scale))
 	default:
@@ -164,14 +180,19 @@ func parseNested(s string, to Type, zone *time.Location) (Value, bool) {
 			name = splitOutside(item, ':')[0]
 			item = strings.TrimPrefix(item[len(name):], ":")
 		}
-		b.add(unquote(name), func(t Type) (Value, bool) {
-			if strings.EqualFold(strings.TrimSpace(item), "null") {
-				return NullValue(t), true
-			}
-			return Convert(TextValue(unquote(item)), t, zone)
-		})
+		b.add(unquote(name), memberParser(item, zone))
 	}
 	return b.value(), b.ok
+}
+
+// memberParser returns what reads a value within a nested one.
+func memberParser(item string, zone *time.Location) func(Type) (Value, bool) {
+	return func(t Type) (Value, bool) {
+		if strings.EqualFold(strings.TrimSpace(item), "null") {
+			return NullValue(t), true
+		}
+		return Convert(TextValue(unquote(item)), t, zone)
+	}
 }
 
 func unquote(s string) string {
@@ -222,7 +243,7 @@ func (b *builder) add(name string, convert func(Type) (Value, bool)) {
 	switch {
 	case !ok || b.t.Kind == Struct && i >= len(b.fields):
 		b.ok = false
-	case b.t.Kind == List:
+	case b.t.Kind != Struct:
 		b.list = AppendElement(b.list, v)
 	default:
 		b.fields[i] = v
@@ -230,7 +251,7 @@ func (b *builder) add(name string, convert func(Type) (Value, bool)) {
 }
 
 func (b *builder) value() Value {
-	if b.t.Kind == List {
+	if b.t.Kind != Struct {
 		return Value{Type: b.t, Str: string(b.list)}
 	}
 	return NestedValue(b.t, b.fields...)

@@ -25,7 +25,7 @@ func AppendElement(dst []byte, v Value) []byte {
 		return binary.BigEndian.AppendUint64(append(dst, tagValue), FloatKey(v.Float))
 	case Strings:
 		if v.Type.IsNested() {
-			return append(append(append(dst, tagValue), v.Str...), tagEnd)
+			return CloseElement(append(OpenElement(dst), v.Str...))
 		}
 		return AppendOrderedString(append(dst, tagValue), v.Str)
 	case Intervals:
@@ -33,6 +33,15 @@ func AppendElement(dst []byte, v Value) []byte {
 	}
 	return AppendOrderedWide(dst, v.Int)
 }
+
+// OpenElement begins an element that is itself nested. Its own elements follow, and then [CloseElement].
+func OpenElement(dst []byte) []byte { return append(dst, tagValue) }
+
+// CloseElement ends what [OpenElement] began.
+func CloseElement(dst []byte) []byte { return append(dst, tagEnd) }
+
+// AppendNullElement appends a NULL of any type.
+func AppendNullElement(dst []byte) []byte { return append(dst, tagNull) }
 
 // NextElement returns the first element of s, which has type t, and the rest.
 func NextElement(s string, t Type) (v Value, rest string) {

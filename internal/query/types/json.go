@@ -83,6 +83,12 @@ func fromJSON(s string, to Type, zone *time.Location) (Value, bool) {
 		return Convert(TextValue(JSONText(s, &scratch)), to, zone)
 	}
 	b := newBuilder(to)
+	if to.Kind == Map {
+		for name, member := range JSONMembers(s) {
+			b.addEntry(func(t Type) (Value, bool) { return fromJSON(name, t, zone) }, func(t Type) (Value, bool) { return fromJSON(member, t, zone) })
+		}
+		return b.value(), b.ok && s[0] == '{'
+	}
 	for name, member := range JSONMembers(s) {
 		b.add(JSONText(name, &scratch), func(t Type) (Value, bool) { return fromJSON(member, t, zone) })
 	}

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ var names = [...]string{
 	JSON: ",JSON,", Date: ",DATE,", Time: ",TIME,TIME WITHOUT TIME ZONE,",
 	Timestamp:   ",TIMESTAMP,DATETIME,TIMESTAMP_US,TIMESTAMP WITHOUT TIME ZONE,",
 	TimestampTZ: ",TIMESTAMPTZ,TIMESTAMP WITH TIME ZONE,", Interval: ",INTERVAL,",
+	TimestampNS: ",TIMESTAMP_NS,", UUID: ",UUID,",
 }
 
 // Names returns every name of a type, for suggestions.
@@ -45,6 +47,11 @@ func parse(name string, depth int) (Type, error) {
 	rest, closed := strings.CutSuffix(rest, ")")
 	if hasArgs && closed && (head == "STRUCT" || head == "ROW") {
 		return parseStruct(rest, depth)
+	}
+	if parts := splitOutside(rest, ','); closed && head == "MAP" && len(parts) == 2 {
+		key, keyErr := parse(parts[0], depth+1)
+		value, valueErr := parse(parts[1], depth+1)
+		return MapOf(key, value), cmp.Or(keyErr, valueErr)
 	}
 	for k, spellings := range names {
 		switch {

@@ -159,6 +159,19 @@ func (w Written) As(k Kind, zone *time.Location) (int64, bool) {
 	return w.Days*Day + w.Micros - w.Offset, true
 }
 
+// parseNanoseconds reads a TIMESTAMP_NS.
+func parseNanoseconds(s string) (int64, bool) {
+	micros, ok := ParseMoment(s, Timestamp, nil)
+	nanos, _ := Wide(micros).Mul(Wide(1000))
+	_, fraction, _ := strings.Cut(s, ".")
+	c := cursor{s: fraction}
+	c.number(0, 6, Second)
+	for unit := int64(100); c.atDigit(); unit /= 10 {
+		nanos, _ = nanos.Add(Wide(c.number(1, 1, 9) * unit))
+	}
+	return nanos.Int64(), ok && nanos.IsInt64()
+}
+
 // ParseMoment reads a DATE, a TIME, a TIMESTAMP or a TIMESTAMPTZ.
 func ParseMoment(s string, k Kind, zone *time.Location) (int64, bool) {
 	if k == Time {

@@ -29,7 +29,7 @@ func AppendText(dst []byte, v Value, zone *time.Location) []byte {
 		return appendFloat(dst, v.Float, 32)
 	case Double:
 		return appendFloat(dst, v.Float, 64)
-	case Varchar, JSON:
+	case UUID, Varchar, JSON:
 		return append(dst, v.Str...)
 	case Blob:
 		return appendBlob(dst, v.Str)
@@ -37,6 +37,8 @@ func AppendText(dst []byte, v Value, zone *time.Location) []byte {
 		return appendDate(dst, v.Int64())
 	case Time:
 		return appendTime(dst, v.Int64())
+	case TimestampNS:
+		return appendNanoseconds(dst, v.Int64())
 	case Timestamp:
 		return appendTimestamp(dst, v.Int64(), ' ')
 	case TimestampTZ:
@@ -46,6 +48,8 @@ func AppendText(dst []byte, v Value, zone *time.Location) []byte {
 		return appendSpan(dst, Unpack(v.Int))
 	case List, Struct:
 		return appendNested(dst, v, zone)
+	case Map:
+		return appendMap(dst, v, zone)
 	}
 	return v.Int.Append(dst)
 }
@@ -129,6 +133,14 @@ func appendTimestamp(dst []byte, micros int64, separator byte) []byte {
 	return appendTime(append(appendDate(dst, FloorDiv(micros, Day)), separator), FloorMod(micros, Day))
 }
 
+func appendNanoseconds(dst []byte, nanos int64) []byte {
+	dst = appendTimestamp(dst, FloorDiv(nanos, 1e9)*Second, ' ')
+	if fraction := FloorMod(nanos, 1e9); fraction != 0 {
+		return bytes.TrimRight(appendPadded(append(dst, '.'), fraction, 9), "0")
+	}
+	return dst
+}
+
 func appendOffset(dst []byte, offset int64) []byte {
 	if offset == 0 {
 		return append(dst, 'Z')
@@ -176,16 +188,22 @@ func appendNested(dst []byte, v Value, zone *time.Location) []byte {
 		if brackets == "{}" {
 			dst = append(appendQuoted(dst, v.Type.Fields[i].Name), ": "...)
 		}
-		start := len(dst)
-		dst = AppendText(dst, e, zone)
-		if !e.Null && !e.Type.IsNested() && e.Type.Kind != JSON && needsQuotes(dst[start:]) {
-			dst = appendQuoted(dst[:start], string(dst[start:]))
-		}
+		dst = appendMember(dst, e, zone)
 	}
 	if brackets == "()" && len(v.Type.Fields) == 1 {
 		dst = append(dst, ',')
 	}
 	return append(dst, brackets[1])
+}
+
+// appendMember appends a value within a nested one.
+func appendMember(dst []byte, v Value, zone *time.Location) []byte {
+	start := len(dst)
+	dst = AppendText(dst, v, zone)
+	if !v.Null && !v.Type.IsNested() && v.Type.Kind != JSON && needsQuotes(dst[start:]) {
+		return appendQuoted(dst[:start], string(dst[start:]))
+	}
+	return dst
 }
 
 func needsQuotes(text []byte) bool {
@@ -220,6 +238,8 @@ func AppendJSON(dst []byte, v Value, zone *time.Location) []byte {
 		return AppendCompactJSON(dst, v.Str)
 	case t.Kind == Decimal:
 		return appendDecimal(dst, v.Int, Type{Precision: t.Scale + 1, Scale: t.Scale})
+	case t.Kind == Map:
+		return appendMapJSON(dst, v, zone)
 	case t.IsNested():
 		brackets := "{}"
 		if t.Kind == List || t.Unnamed() {

@@ -31,22 +31,25 @@ const (
 	Decimal // the value times 10^Scale
 	Float   // a float64 that a float32 holds exactly
 	Double
+	UUID // its text, in lower case
 	Varchar
 	Blob
 	JSON        // its text
 	Date        // days since 1970
 	Time        // microseconds since midnight
+	TimestampNS // a Timestamp in nanoseconds
 	Timestamp   // microseconds since 1970 on a clock without a zone
 	TimestampTZ // microseconds since 1970 UTC
 	Interval    // see [Span]
 	List        // see [AppendElement]
 	Struct      // see [AppendElement]
+	Map         // a List of structs, each a key and a value
 )
 
 var kindNames = [...]string{
 	`"NULL"`, "BOOLEAN", "TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT",
-	"DECIMAL", "FLOAT", "DOUBLE", "VARCHAR", "BLOB", "JSON", "DATE", "TIME", "TIMESTAMP", "TIMESTAMP WITH TIME ZONE", "INTERVAL",
-	"LIST", "STRUCT",
+	"DECIMAL", "FLOAT", "DOUBLE", "UUID", "VARCHAR", "BLOB", "JSON", "DATE", "TIME", "TIMESTAMP_NS", "TIMESTAMP",
+	"TIMESTAMP WITH TIME ZONE", "INTERVAL", "LIST", "STRUCT", "MAP",
 }
 
 func (k Kind) String() string { return kindNames[k] }
@@ -61,7 +64,7 @@ const MaxPrecision = 38
 type Type struct {
 	Kind             Kind
 	Precision, Scale uint8   // of a DECIMAL
-	Fields           []Field // of a struct; a list has one, without a name
+	Fields           []Field // of a struct; a list or a map has one, without a name
 }
 
 // Field is a member of a struct.
@@ -81,7 +84,12 @@ func ListOf(elem Type) Type { return Type{Kind: List, Fields: []Field{{Type: ele
 // StructOf returns the type of structs with these fields.
 func StructOf(fields ...Field) Type { return Type{Kind: Struct, Fields: fields} }
 
-// Elem returns the type of a list's elements.
+// MapOf returns the type of maps from key to value.
+func MapOf(key, value Type) Type {
+	return Type{Kind: Map, Fields: []Field{{Type: StructOf(Field{"key", key}, Field{"value", value})}}}
+}
+
+// Elem returns the type of a list's elements, or of a map's entries.
 func (t Type) Elem() Type { return t.Fields[0].Type }
 
 // FieldIndex returns the position of a struct's field, ignoring case, or -1.
@@ -107,7 +115,7 @@ func (t Type) IsFloat() bool { return t.Kind == Float || t.Kind == Double }
 // IsNumeric reports whether t is any type of number.
 func (t Type) IsNumeric() bool { return t.Kind >= TinyInt && t.Kind <= Double }
 
-// IsNested reports whether t is a list or a struct.
+// IsNested reports whether t is a list, a struct or a map.
 func (t Type) IsNested() bool { return t.Kind >= List }
 
 // Physical is how the values of a type are held.
@@ -133,7 +141,7 @@ func (t Type) Physical() Physical {
 		}
 	case Float, Double:
 		return Floats
-	case Varchar, Blob, JSON, List, Struct:
+	case UUID, Varchar, Blob, JSON, List, Struct, Map:
 		return Strings
 	case Interval:
 		return Intervals
@@ -148,6 +156,8 @@ func (t Type) String() string {
 		return fmt.Sprintf("DECIMAL(%d,%d)", t.Precision, t.Scale)
 	case List:
 		return t.Elem().String() + "[]"
+	case Map:
+		return fmt.Sprintf("MAP(%s, %s)", t.Elem().ElementType(0), t.Elem().ElementType(1))
 	case Struct:
 		parts := make([]string, len(t.Fields))
 		for i, f := range t.Fields {

@@ -16,6 +16,7 @@ type Files struct{ *Task }
 func Read[W any](g *Graph, name string, paths []string, to Target[W], read func(files *Files, out W) error) {
 	g.add(name, func(b *graphBuilder, step *schedule.Step) {
 		step.Source = &schedule.Source{Paths: paths, Frame: input.Unsplit, Opened: true}
+		step.Place = schedule.OneTask
 		b.checkPaths(paths, name)
 		out := to.attach(b, step)
 		step.Run = func(t *schedule.Task) error { return read(&Files{(*Task)(t)}, out(t)) }

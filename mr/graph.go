@@ -131,7 +131,7 @@ func CoGroup[K, L, R, W any](g *Graph, name string, left *Dataset[K, L], right *
 func Collect[K, V any](g *Graph, name string, from *Dataset[K, V], read func(records *Groups[K, V]) error) {
 	g.add(name, func(b *graphBuilder, step *schedule.Step) {
 		job := from.read(b, step)
-		step.WholeParts = true
+		step.WholeParts, step.Place = true, schedule.Here
 		step.Run = func(t *schedule.Task) error {
 			groups := newGroups(job, t, t.Slice())
 			return groups.reduce(func() error { return read(groups) })

@@ -3,8 +3,6 @@ package mr
 import (
 	"context"
 
-	"github.com/mrbatch/mrbatch/internal/engine/cluster"
-	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 )
 
@@ -19,20 +17,10 @@ func Run(ctx context.Context, cfg Config, stages ...Stage) (Stats, error) {
 	if err := cfg.validate(); err != nil {
 		return Stats{}, err
 	}
-	engine := cfg.engine()
-	var line []schedule.Stage
+	var untyped []schedule.Stage
 	for _, stage := range stages {
-		line = append(line, schedule.Stage(stage))
+		untyped = append(untyped, schedule.Stage(stage))
 	}
-	graph, err := schedule.Compile(line, &engine)
-	if err != nil {
-		return Stats{}, err
-	}
-	var stats metrics.Stats
-	if ctx, driver := cluster.TakeDriver(ctx); driver != nil {
-		stats, err = cluster.Run(ctx, engine, graph, driver)
-	} else {
-		stats, err = schedule.Run(ctx, engine, graph, (*schedule.Executor).Execute)
-	}
+	stats, err := schedule.Execute(ctx, cfg.engine(), untyped)
 	return publicStats(stats), err
 }

@@ -113,7 +113,7 @@ func (o *options) check() error {
 		return Usagef("--profile-dir needs --profile")
 	}
 	// The default is not tried, as a job that never spills needs none.
-	if _, isURL := storage.Scheme(o.cfg.TempDir); o.cfg.TempDir != "" && !isURL && os.Getenv(cluster.TaskMemory) == "" {
+	if _, isURL := storage.Scheme(o.cfg.TempDir); o.cfg.TempDir != "" && !isURL && !cluster.InTask() {
 		file, err := spill.Create(context.Background(), spill.Options{Dir: o.cfg.TempDir})
 		if err != nil {
 			return err

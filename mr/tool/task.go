@@ -16,5 +16,5 @@ func (j *job) joinCluster(ctx context.Context) context.Context {
 		j.memory = memory
 		j.cfg.TempDir, j.stats, j.report, j.profile, j.profileDir = "", "", "", "", ""
 	}
-	return cluster.WithConsole(ctx, cluster.Console{Say: j.say, Verbose: j.verbose, Memory: j.memory})
+	return cluster.WithConsole(ctx, cluster.Console{Say: j.say, Stdout: j.stdout, Verbose: j.verbose, Memory: j.memory})
 }

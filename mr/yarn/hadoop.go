@@ -75,8 +75,8 @@ func defines(settings map[string]string) (args []string) {
 	return args
 }
 
-// streaming returns the command line of a stage. Of two settings with one name, the later counts.
-func (h *hadoop) streaming(name, work string, stage, reducers int) []string {
+// streaming returns the command line of a job, after so many others. Of two settings with one name, the later counts.
+func (h *hadoop) streaming(name, work string, job, reducers int) []string {
 	container := strconv.FormatInt(jvmMiB+(taskMemory(h.console)+1<<20-1)>>20, 10)
 	heap := fmt.Sprintf("-Xmx%dm", jvmHeapMiB)
 	tunable := map[string]string{
@@ -97,12 +97,12 @@ func (h *hadoop) streaming(name, work string, stage, reducers int) []string {
 		"mapreduce.reduce.speculative": "false",
 	}
 	in := func(name string) string { return work + "/" + name }
-	start := func(role string) string { return fmt.Sprintf("/bin/sh %s %s %s", scriptName, role, planName(stage)) }
+	start := func(role string) string { return fmt.Sprintf("/bin/sh %s %s %s", scriptName, role, planName(job)) }
 	args := slices.Concat([]string{h.command, "jar", h.jar}, defines(tunable), defines(h.settings), defines(fixed), []string{
-		"-files", in(programName) + "," + in(scriptName) + "," + in(planName(stage)),
+		"-files", in(programName) + "," + in(scriptName) + "," + in(planName(job)),
 		"-io", "rawbytes",
-		"-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat", "-input", in(tasksName(stage)),
-		"-outputformat", "org.apache.hadoop.mapred.lib.NullOutputFormat", "-output", in(fmt.Sprintf("stage-%d.unused", stage+1)),
+		"-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat", "-input", in(tasksName(job)),
+		"-outputformat", "org.apache.hadoop.mapred.lib.NullOutputFormat", "-output", in(fmt.Sprintf("stage-%d.unused", job+1)),
 		"-mapper", start(mapRole), "-numReduceTasks", strconv.Itoa(reducers),
 	})
 	if reducers > 0 {

@@ -2,65 +2,67 @@ package yarn
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/engine/cluster"
-	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 )
 
-const maxMapTasks = 100_000
+const (
+	maxMapTasks   = 100_000
+	costOfOpening = 1 << 20 // in bytes read
+)
 
-// A plan tells the tasks of one stage what the command line does not.
+// A plan tells the tasks of one job what the command line does not.
 type plan struct {
-	Work   string // the URL of the working directory
-	Output string // the URL of the pending output; if empty, rows go to the working directory
-	Parts  int    // of the output
-	Input  cluster.Input
-	Routes []route // of every stage; a map-only one has no reducers
+	Job      int    // how many ran before it
+	Work     string // the URL of the working directory
+	Rows     string // the URL of the directory for rows, which may be the pending output
+	Parts    int    // of the output
+	Ranges   int    // the most that a dataset is cut into
+	Shipment *schedule.Shipment
 
-	Stage  int
-	Maps   [][]cluster.Span // the tasks of the first stage
-	Bounds [][]byte         // under Ranges, the first key of each reducer after the first
+	// The pieces that the two kinds of task run. Mappers without one pass records on.
+	Mapper, Reducer *cluster.Piece
+	Inputs          [][]recordFile // of each dataset that the step reads
+	Outputs         []string       // the URL of a directory for each that it fills
+
+	Shuffled int      // how many of the Inputs, from the first, the mappers pass on
+	Passes   []int    // where each mapper's share of their files ends
+	Bounds   [][]byte // under Ranges, the first key of each reducer after the first
 }
 
-type route struct {
-	cluster.Route
-	Parted bool // each reducer has a part of its own, and not a range within the only one
-}
-
-// routes divides each stage among up to reducers tasks, such that the output,
-// which has so many parts, is what one machine would write.
-func routes(stages []cluster.Stage, reducers, parts int) []route {
-	all := make([]route, len(stages))
-	for i, stage := range stages {
-		switch last := i == len(stages)-1; {
-		case stage.MapOnly:
-		case stage.Limited:
-			all[i].Reducers = 1 // each mapper sends only its first records, so one is enough
-		case stage.Parted || last && parts == reducers:
-			all[i] = route{cluster.Route{Cut: stage.Cut, Reducers: parts}, true}
-		default:
-			all[i].Route = cluster.Route{Cut: cluster.Ranges, Reducers: reducers}
-		}
-	}
-	return all
-}
-
-func (p *plan) route() route { return p.Routes[p.Stage] }
-func (p *plan) isLast() bool { return p.Stage == len(p.Routes)-1 }
-
-// mapTasks counts the mappers. After the first stage, each passes on what one reducer wrote.
 func (p *plan) mapTasks() int {
-	if p.Stage == 0 {
-		return len(p.Maps)
+	if p.Mapper != nil {
+		return p.Mapper.Tasks
 	}
-	return p.Routes[p.Stage-1].Reducers
+	return len(p.Passes)
 }
 
-func (r route) needsBounds() bool { return r.Cut == cluster.Ranges && r.Reducers > 1 }
+// shuffledFiles are numbered in their batches by their places in this list.
+func (p *plan) shuffledFiles() []recordFile { return slices.Concat(p.Inputs[:p.Shuffled]...) }
+
+// gather gives mappers about splitSize of files each, and returns where their shares end. There is at least one.
+func gather(files []recordFile, splitSize int64) (ends []int) {
+	var taken int64
+	for i, file := range files {
+		if taken > 0 && taken+file.Bytes > splitSize {
+			ends, taken = append(ends, i), 0
+		}
+		taken += file.Bytes + costOfOpening
+	}
+	return append(ends, len(files))
+}
+
+func wholeFiles(files []cluster.File) (spans []cluster.Span) {
+	for i, file := range files {
+		spans = append(spans, cluster.Span{File: i, End: file.Size})
+	}
+	return spans
+}
 
 // divide makes map tasks of about splitSize: even pieces of a large file, or several whole files.
 func divide(files []cluster.File, splitSize int64) ([][]cluster.Span, error) {
-	const costOfOpening = 1 << 20 // in bytes read
 	var tasks [][]cluster.Span
 	room := int64(0) // in the last task
 	for i, file := range files {
@@ -90,14 +92,8 @@ func divide(files []cluster.File, splitSize int64) ([][]cluster.Span, error) {
 // A report is what a task that succeeded leaves in the working directory.
 type report struct {
 	cluster.Report
-	Sent, Received int64    // records, to and from Hadoop
-	Sample         []sample // of the keys that a reducer wrote for the next stage
-}
-
-// A failure is what a task that failed leaves there.
-type failure struct {
-	Message string
-	Memory  *mr.MemoryError
+	Shuffled int64     // records, to or from Hadoop
+	Written  []written // for each dataset that it filled
 }
 
 // The files in the working directory.
@@ -107,15 +103,14 @@ const (
 	failurePrefix = "failed-"
 )
 
-func planName(stage int) string  { return fmt.Sprintf("stage-%d.json", stage+1) }
-func tasksName(stage int) string { return fmt.Sprintf("stage-%d.tasks", stage+1) }
+func planName(job int) string  { return fmt.Sprintf("stage-%d.json", job+1) }
+func tasksName(job int) string { return fmt.Sprintf("stage-%d.tasks", job+1) }
 
-// reportName sorts in the order in which tasks read their input.
-func reportName(stage int, role string, task int) string {
-	return fmt.Sprintf("stage-%d-%s-%06d.json", stage+1, role, task)
+// reportName sorts in the order in which a job's tasks read their input.
+func reportName(job int, role string, task int) string {
+	return fmt.Sprintf("stage-%d-%s-%06d.json", job+1, role, task)
 }
 
-// recordsName holds the input of a mapper after the first stage.
-func recordsName(stage, task int) string { return fmt.Sprintf("stage-%d-records-%06d", stage+1, task) }
-func rowsName(index int) string          { return fmt.Sprintf("rows-%06d", index) }
-func rejectsName(task int) string        { return fmt.Sprintf("rejects-%06d", task) }
+func rejectsName(job, task int) string { return fmt.Sprintf("stage-%d-rejects-%06d", job+1, task) }
+func recordsName(task int) string      { return fmt.Sprintf("records-%06d", task) }
+func rowsName(task, part int) string   { return fmt.Sprintf("rows-%06d-%d", task, part) }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/internal/testing/fakehadoop"
 	"github.com/mrbatch/mrbatch/jobs"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
@@ -21,11 +22,11 @@ import (
 func TestMain(m *testing.M) {
 	switch filepath.Base(os.Args[0]) {
 	case "hadoop":
-		os.Exit(fakeHadoop(os.Args[1:]))
+		os.Exit(fakehadoop.Main(os.Args[1:]))
 	case programName:
 		system := hdfs.New()
-		if root := os.Getenv(fakeRootVariable); root != "" {
-			system = fakeHDFS(root)
+		if fake := fakehadoop.FromEnvironment(); fake != "" {
+			system = fake
 		}
 		own := []tool.Command{tool.Job("own", ownJob()...), tool.Job("spread", spreadJob()), tool.Job("shout", shoutJob())}
 		tool.Main(tool.Command{Name: "program", Commands: append(jobs.All(), own...)},
@@ -33,6 +34,12 @@ func TestMain(m *testing.M) {
 			tool.WithOutputFormat("seq", func(*mr.Config) (mr.OutputFormat, error) { return seqfile.Output{}, nil }))
 	}
 	os.Exit(m.Run())
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
 }
 
 // titled is the framing of lines below a title.

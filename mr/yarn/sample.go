@@ -20,11 +20,11 @@ type sampler struct {
 	samples              []sample
 }
 
-// add is a [cluster.Sink]. It keeps at most the group's part of a key, since a bound must divide no group.
-func (s *sampler) add(_ int, key, value []byte, group int) error {
+// add keeps at most the group's part of a key, since a bound must divide no group.
+func (s *sampler) add(key, value []byte, group int) {
 	const longestKept, perRecord = 256, 16
 	if s.pending += int64(len(key) + len(value) + perRecord); s.pending < s.step {
-		return nil
+		return
 	}
 	s.samples = append(s.samples, sample{bytes.Clone(key[:min(group, longestKept)]), s.pending})
 	s.total, s.pending = s.total+s.pending, 0
@@ -34,7 +34,6 @@ func (s *sampler) add(_ int, key, value []byte, group int) error {
 		}
 		s.samples, s.step = s.samples[:s.size], s.total/int64(s.size)
 	}
-	return nil
 }
 
 // bounds returns the first key of each range after the first, for at most so

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/golang/snappy"
@@ -16,14 +17,16 @@ import (
 
 // Hadoop's "rawbytes" are a key and a value, each after its length in four bytes. Ours are:
 //
-//	key    reducer (4)  mapper (4)  number of the batch (8)
+//	key    reducer (4)  sender (4)  number of the batch (8)
 //	value  snappy of any number of: uvarint uvarint key value
 //
+// The sender is the task that emitted the records, counted across the datasets that a step reads.
 // Hadoop's cost is by the record, so a batch makes it a thousandth of ours.
 const (
 	batchSize    = 256 << 10
 	reducerBytes = 4
 	batchKeySize = reducerBytes + 4 + 8
+	allSenders   = math.MaxInt32
 	maxReducers  = sortmerge.MaxParts
 )
 
@@ -49,14 +52,15 @@ func reducerOf(batchKey []byte, reducers int) int {
 // A batchWriter packs one task's records, which come in the order of their reducers and keys.
 type batchWriter struct {
 	w                io.Writer
-	task, reducers   int
+	sender, reducers int
 	bounds           [][]byte // if set, they choose the reducer
 	reducer          int
 	batches, records int64
+	bytes            int64 // once packed
 	batch, packed    []byte
 }
 
-// add is a [remote.Sink].
+// add is a [cluster.Sink].
 func (b *batchWriter) add(reducer int, key, value []byte, _ int) error {
 	if len(b.bounds) > 0 {
 		for reducer = b.reducer; reducer < len(b.bounds) && bytes.Compare(key, b.bounds[reducer]) >= 0; {
@@ -82,10 +86,11 @@ func (b *batchWriter) flush() error {
 	b.packed = snappy.Encode(b.packed[:cap(b.packed)], b.batch)
 	head := binary.BigEndian.AppendUint32(make([]byte, 0, batchKeySize+8), batchKeySize)
 	head = appendReducer(head, b.reducer, b.reducers)
-	head = binary.BigEndian.AppendUint32(head, uint32(b.task))
+	head = binary.BigEndian.AppendUint32(head, uint32(b.sender))
 	head = binary.BigEndian.AppendUint64(head, uint64(b.batches))
 	head = binary.BigEndian.AppendUint32(head, uint32(len(b.packed)))
 	b.batch, b.batches = b.batch[:0], b.batches+1
+	b.bytes += int64(len(head) + len(b.packed))
 	if _, err := b.w.Write(head); err != nil {
 		return err
 	}
@@ -93,41 +98,62 @@ func (b *batchWriter) flush() error {
 	return err
 }
 
-// readBatches calls visit for each record of a stream of batches.
-func readBatches(r io.Reader, reducers int, visit func(reducer int, key, value []byte) error) error {
-	in := bufio.NewReaderSize(r, 64<<10)
-	var batchKey, packed, batch []byte
-	for {
-		if _, err := in.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
-			return nil
-		}
-		var err error
-		if batchKey, err = readField(in, batchKey); err != nil {
-			return err
-		}
-		if len(batchKey) != batchKeySize {
-			return errDamaged
-		}
-		if packed, err = readField(in, packed); err != nil {
-			return err
-		}
-		if batch, err = snappy.Decode(batch[:cap(batch)], packed); err != nil {
-			return errDamaged
-		}
-		reducer := reducerOf(batchKey, reducers)
-		for rest := batch; len(rest) > 0; {
-			keyLen, n := binary.Uvarint(rest)
-			valueLen, m := binary.Uvarint(rest[max(n, 0):])
-			if n <= 0 || m <= 0 || max(keyLen, valueLen, keyLen+valueLen) > uint64(len(rest)-n-m) {
-				return errDamaged
+// A batchReader reads a stream of batches.
+type batchReader struct {
+	in                 *bufio.Reader
+	reducers           int
+	records            int64
+	key, packed, batch []byte // key is empty unless its value is next
+}
+
+func newBatchReader(r io.Reader, reducers int) *batchReader {
+	return &batchReader{in: bufio.NewReaderSize(r, 64<<10), reducers: reducers}
+}
+
+// read calls visit for each record, up to the first batch whose sender is end or later.
+func (b *batchReader) read(end int, visit func(reducer int, key, value []byte) error) (err error) {
+	for ; ; b.key = b.key[:0] {
+		if len(b.key) == 0 {
+			if _, err := b.in.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is a failure
+				return nil
 			}
-			rest = rest[n+m:]
-			if err := visit(reducer, rest[:keyLen], rest[keyLen:keyLen+valueLen]); err != nil {
+			if b.key, err = readField(b.in, b.key); err != nil {
 				return err
 			}
-			rest = rest[keyLen+valueLen:]
+		}
+		if len(b.key) != batchKeySize {
+			return errDamaged
+		}
+		if int64(binary.BigEndian.Uint32(b.key[reducerBytes:])) >= int64(end) {
+			return nil
+		}
+		if b.packed, err = readField(b.in, b.packed); err != nil {
+			return err
+		}
+		if b.batch, err = snappy.Decode(b.batch[:cap(b.batch)], b.packed); err != nil {
+			return errDamaged
+		}
+		if err := b.unpack(visit); err != nil {
+			return err
 		}
 	}
+}
+
+func (b *batchReader) unpack(visit func(reducer int, key, value []byte) error) error {
+	reducer := reducerOf(b.key, b.reducers)
+	for rest := b.batch; len(rest) > 0; b.records++ {
+		keyLen, n := binary.Uvarint(rest)
+		valueLen, m := binary.Uvarint(rest[max(n, 0):])
+		if n <= 0 || m <= 0 || max(keyLen, valueLen, keyLen+valueLen) > uint64(len(rest)-n-m) {
+			return errDamaged
+		}
+		rest = rest[n+m:]
+		if err := visit(reducer, rest[:keyLen], rest[keyLen:keyLen+valueLen]); err != nil {
+			return err
+		}
+		rest = rest[keyLen+valueLen:]
+	}
+	return nil
 }
 
 // readField reads a key or a value of rawbytes into buf.

@@ -11,13 +11,14 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
+	"github.com/mrbatch/mrbatch/internal/testing/fakehadoop"
 )
 
 func TestHadoopSendsABatchToItsReducer(t *testing.T) {
 	for _, reducers := range []int{1, 2, 3, 31, 961, 1000, maxReducers} {
 		for reducer := range reducers {
 			key := appendReducer(nil, reducer, reducers)
-			if theirs, ours := binaryPartition(key, reducers), reducerOf(key, reducers); theirs != reducer || ours != reducer {
+			if theirs, ours := fakehadoop.BinaryPartition(key, reducers), reducerOf(key, reducers); theirs != reducer || ours != reducer {
 				t.Fatalf("%d of %d goes to %d, and is read as %d", reducer, reducers, theirs, ours)
 			}
 		}
@@ -34,7 +35,7 @@ func TestBatchesKeepRecordsAndNoticeACut(t *testing.T) {
 		want = append(want, fmt.Sprint(min(i/20_000, 1)+i/50_000, string(key), len(value)))
 	}
 	must(w.flush())
-	must(readBatches(bytes.NewReader(stream.Bytes()), 3, func(reducer int, key, value []byte) error {
+	must(newBatchReader(bytes.NewReader(stream.Bytes()), 3).read(allSenders, func(reducer int, key, value []byte) error {
 		got = append(got, fmt.Sprint(reducer, string(key), len(value)))
 		return nil
 	}))
@@ -42,7 +43,7 @@ func TestBatchesKeepRecordsAndNoticeACut(t *testing.T) {
 		t.Errorf("%d records in %d batches differ from the %d written", len(got), w.batches, len(want))
 	}
 	for _, length := range []int{1, 4, 4 + batchKeySize, 8 + batchKeySize, stream.Len() - 1} {
-		if readBatches(bytes.NewReader(stream.Bytes()[:length]), 3, func(int, []byte, []byte) error { return nil }) == nil {
+		if newBatchReader(bytes.NewReader(stream.Bytes()[:length]), 3).read(allSenders, func(int, []byte, []byte) error { return nil }) == nil {
 			t.Errorf("a stream cut at %d reads as whole", length)
 		}
 	}
@@ -60,7 +61,7 @@ func TestRangesAreEvenBesideAHeavyKey(t *testing.T) {
 	var all [][]byte
 	for i := range 100_000 {
 		all = append(all, fmt.Appendf(nil, "%06d", max(i, 50_000))) // half are one key
-		must(keys.add(0, all[i], nil, 6))
+		keys.add(all[i], nil, 6)
 	}
 	starts := bounds(keys.samples, 6)
 	sizes := make([]int, 6)

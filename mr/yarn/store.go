@@ -3,11 +3,14 @@ package yarn
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"sync"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/mr"
 )
 
@@ -20,6 +23,36 @@ type store struct {
 }
 
 func (s store) path(name string) string { return s.url + "/" + name }
+
+// at is another directory of the same file system.
+func (s store) at(url string) store { return store{s.ctx, s.system, url} }
+
+// makeScratch makes a pending directory that is never committed, and so is hidden and private.
+func (s store) makeScratch(name string) (_ store, remove func(), err error) {
+	dir, err := s.system.CreateDir(s.ctx, s.path(name), mr.CreateOptions{})
+	if err != nil {
+		return store{}, nil, err
+	}
+	shared, ok := dir.(cluster.Shared)
+	if !ok {
+		dir.Abort()
+		return store{}, nil, errors.New("the file system is not that of package hdfs")
+	}
+	return s.at(shared.Location()), dir.Abort, nil
+}
+
+// makeFolder makes a directory, unless it is there.
+func (s store) makeFolder(name string) error {
+	if _, err := s.system.Stat(s.ctx, s.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	dir, err := s.system.CreateDir(s.ctx, s.path(name), mr.CreateOptions{})
+	if err != nil {
+		return err
+	}
+	defer dir.Abort()
+	return dir.Commit()
+}
 
 func (s store) create(name string) (mr.PendingFile, error) {
 	return s.system.CreateFile(s.ctx, s.path(name), mr.CreateOptions{Overwrite: true})
@@ -37,8 +70,19 @@ func (s store) write(name string, fill func(io.Writer) error) error {
 	return file.Commit()
 }
 
+func (s store) writeText(name, text string) error {
+	return s.write(name, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
 func (s store) read(name string, use func(io.Reader) error) error {
-	file, err := s.system.Open(s.ctx, s.path(name))
+	return s.readURL(s.path(name), use)
+}
+
+func (s store) readURL(url string, use func(io.Reader) error) error {
+	file, err := s.system.Open(s.ctx, url)
 	if err != nil {
 		return err
 	}

@@ -1,19 +1,20 @@
 package yarn
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/engine/cluster"
+	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/mr"
 )
 
@@ -27,7 +28,7 @@ const (
 	heartbeatEvery = 10 * time.Second
 )
 
-// A task is this process as Hadoop's mapper or reducer.
+// A task is this process as Hadoop's mapper or reducer, and its [schedule.Executor].
 type task struct {
 	plan
 	role  string
@@ -35,6 +36,8 @@ type task struct {
 	work  store
 	in    io.Reader
 	out   io.Writer
+	graph *schedule.Graph // once it is built
+	done  *report
 }
 
 func runTask(ctx context.Context, roleAndPlan string, cfg mr.Config, stages []mr.Stage) error {
@@ -46,15 +49,14 @@ func runTask(ctx context.Context, roleAndPlan string, cfg mr.Config, stages []mr
 	t.work = store{ctx, cfg.FileSystems[fileSystemName], t.Work}
 	defer heartbeat()()
 
-	name := reportName(t.Stage, t.role, t.index)
+	name := reportName(t.Job, t.role, t.index)
 	done, err := t.run(ctx, cfg, stages)
 	if err == nil {
 		err = save(t.work, name, done)
 	}
 	if err != nil {
 		if ctx.Err() == nil { // or else Hadoop has stopped the task, for a cause that lies elsewhere
-			memory, _ := errors.AsType[*mr.MemoryError](err)
-			_ = save(t.work, failurePrefix+name, failure{err.Error(), memory}) // it is in the task's log too
+			_ = save(t.work, failurePrefix+name, newFailure(err, t.graph)) // it is in the task's log too
 		}
 		return err
 	}
@@ -104,99 +106,124 @@ func heartbeat() (stop func()) {
 	return func() { close(done) }
 }
 
-func (t *task) run(ctx context.Context, cfg mr.Config, stages []mr.Stage) (done report, err error) {
-	out := &batchWriter{w: t.out, task: t.index, reducers: t.route().Reducers, bounds: t.Bounds}
-	if t.role == mapRole && t.Stage > 0 {
-		err := t.work.read(recordsName(t.Stage, t.index), func(records io.Reader) error {
-			return readBatches(records, out.reducers, func(reducer int, key, value []byte) error { return out.add(reducer, key, value, 0) })
-		})
-		if err != nil {
-			return done, err
-		}
-		return report{Sent: out.records}, out.flush()
+func (t *task) piece() *cluster.Piece {
+	if t.role == mapRole {
+		return t.Mapper
 	}
+	return t.Reducer
+}
 
+func (t *task) run(ctx context.Context, cfg mr.Config, stages []mr.Stage) (report, error) {
+	if t.piece() == nil {
+		return t.passOn()
+	}
 	var warnings []string
 	cfg = t.configure(cfg)
 	cfg.Warn = func(message string) { warnings = append(warnings, message) }
-	piece := new(report) // the driver's own, as it may outlive a run that fails
-	_, err = mr.Run(cluster.WithDriver(ctx, func(engine *cluster.Engine) (err error) {
-		if t.role == reduceRole {
-			return t.reduce(engine, piece)
-		}
-		if piece.Report, err = engine.Map(cluster.MapTask{Task: t.common(t.route()), Spans: t.Maps[t.index]}, out.add); err != nil {
-			return err
-		}
-		piece.Sent = out.records
-		return out.flush()
-	}), cfg, stages...)
-	if err != nil {
-		return done, err
+	if _, err := runOn(ctx, t, cfg, stages); err != nil {
+		return report{}, err
 	}
-	piece.Stats.Timeline, piece.Warnings = nil, warnings
-	if t.Output == "" {
-		piece.Stats.PartBytes = nil // the coordinator counts what it writes
+	t.done.Warnings = warnings
+	return *t.done, nil
+}
+
+// passOn hands Hadoop the records of some stored files.
+func (t *task) passOn() (done report, err error) {
+	files, first := t.shuffledFiles(), 0
+	if t.index > 0 {
+		first = t.Passes[t.index-1]
 	}
-	return *piece, nil
+	for sender := first; sender < t.Passes[t.index]; sender++ {
+		out := t.toHadoop(sender)
+		if err := files[sender].read(t.work, func(reducer int, key, value []byte) error { return out.add(reducer, key, value, 0) }); err != nil {
+			return done, err
+		}
+		if err := out.flush(); err != nil {
+			return done, err
+		}
+		done.Shuffled += out.records
+	}
+	return done, nil
+}
+
+func (t *task) toHadoop(sender int) *batchWriter {
+	return &batchWriter{w: t.out, sender: sender, reducers: t.Reducer.Tasks, bounds: t.Bounds}
 }
 
 // configure turns the user's settings into this task's.
 func (t *task) configure(cfg mr.Config) mr.Config {
 	cfg.FileSystems = maps.Clone(cfg.FileSystems)
 	cfg.FileSystems[fileSystemName] = taskOutput{t.work.system}
-	cfg.Output, cfg.OutputDir, cfg.Reducers = "", t.Output, t.Parts
-	if t.Output == "" {
-		cfg.OutputDir, cfg.SkipEmptyParts = t.Work, false
-		cfg.PartName = func(part int) string { return rowsName(t.index + part - t.part()) }
+	cfg.Output, cfg.OutputDir, cfg.Reducers = "", t.Rows, t.Parts
+	if piece := t.piece(); piece.Bare {
+		cfg.SkipEmptyParts = false
+		cfg.PartName = func(part int) string { return rowsName(t.index, part-piece.FirstPart(t.index)) }
 	}
 	if t.role == reduceRole {
 		cfg.Rejects = ""
 	} else if cfg.Rejects != "" {
-		cfg.Rejects = t.work.path(rejectsName(t.index))
+		cfg.Rejects = t.work.path(rejectsName(t.Job, t.index))
 	}
 	return cfg
 }
 
-func (t *task) part() int {
-	if t.role == reduceRole && t.route().Parted {
-		return t.index
-	}
-	return 0
+func (t *task) Execute(ctx context.Context, cfg schedule.Config, graph *schedule.Graph) (metrics.Stats, error) {
+	piece := t.piece()
+	t.graph, graph.Retry = graph, nil // starting again is for the submitter
+	cfg.Cluster = schedule.Cluster{Reducers: t.Ranges, Shipment: t.Shipment, Task: t.index, Tasks: piece.Tasks}
+	return cluster.Run(ctx, cfg, graph, func(e *schedule.Engine) error {
+		records := &taskRecords{storedRecords: storedRecords{plan: &t.plan, work: t.work, piece: piece, task: t.index}}
+		if t.role == reduceRole {
+			records.in = newBatchReader(t.in, piece.Tasks)
+		} else if t.Reducer != nil {
+			records.out = t.toHadoop(t.index)
+		}
+		done, err := cluster.RunTask(e, piece, t.index, records)
+		t.done = &report{Report: done, Shuffled: records.shuffled(), Written: records.written}
+		return err
+	})
 }
 
-func (t *task) common(onward route) cluster.Task {
-	return cluster.Task{Input: t.Input, Index: t.index, Route: onward.Route, Bare: t.Output == ""}
+// taskRecords is the [cluster.Records] of a task. Those that do not come from Hadoop, or go to it, are stored.
+type taskRecords struct {
+	storedRecords
+	in  *batchReader // of a reducer
+	out *batchWriter // of a mapper that has reducers
 }
 
-func (t *task) reduce(engine *cluster.Engine, done *report) (err error) {
-	feed := func(add func(key, value []byte)) error {
-		return readBatches(t.in, t.route().Reducers, func(reducer int, key, value []byte) error {
-			if reducer != t.index {
-				return fmt.Errorf("reducer %d was sent the records of reducer %d: a setting of the cluster overrules the partitioner", t.index, reducer)
-			}
-			add(key, value)
-			done.Received++
-			return nil
-		})
+func (r *taskRecords) Receive(input int, add func(key, value []byte)) error {
+	end := allSenders
+	switch {
+	case r.in == nil || r.Mapper == nil && input >= r.Shuffled:
+		return r.storedRecords.Receive(input, add)
+	case input+1 < r.Shuffled:
+		end = len(slices.Concat(r.Inputs[:input+1]...))
 	}
-	piece := cluster.ReduceTask{Task: t.common(route{}), Stage: t.Stage, Part: t.part()}
-	if t.isLast() {
-		done.Report, err = engine.Reduce(piece, feed, nil)
+	return r.in.read(end, func(reducer int, key, value []byte) error {
+		if reducer != r.task {
+			return fmt.Errorf("reducer %d was sent the records of reducer %d: a setting of the cluster overrules the partitioner", r.task, reducer)
+		}
+		add(key, value)
+		return nil
+	})
+}
+
+func (r *taskRecords) Send(output int, send func(cluster.Sink) error) error {
+	if r.out == nil {
+		return r.storedRecords.Send(output, send)
+	}
+	if err := send(r.out.add); err != nil {
 		return err
 	}
+	return r.out.flush()
+}
 
-	const samplesPerTask = 128
-	next, keys := t.Routes[t.Stage+1], &sampler{size: samplesPerTask}
-	piece.Route = next.Route
-	return t.work.write(recordsName(t.Stage+1, t.index), func(file io.Writer) error {
-		out := &batchWriter{w: file, task: t.index, reducers: next.Reducers}
-		done.Report, err = engine.Reduce(piece, feed, func(reducer int, key, value []byte, group int) error {
-			return cmp.Or(keys.add(reducer, key, value, group), out.add(reducer, key, value, group))
-		})
-		if err != nil {
-			return err
-		}
-		done.Sample = keys.samples
-		return out.flush()
-	})
+func (r *taskRecords) shuffled() int64 {
+	switch {
+	case r.in != nil:
+		return r.in.records
+	case r.out != nil:
+		return r.out.records
+	}
+	return 0
 }

@@ -10,14 +10,17 @@
 //   - Hadoop's input is a list of task numbers. A mapper looks up its split, and
 //     reads it from HDFS as a local run would. So framing, headers, encodings and
 //     compression need nothing of Hadoop.
-//   - The mapper combines and sorts its records, and hands them to Hadoop in
-//     compressed batches. A batch's key holds its reducer, its mapper and its
-//     number, so a reducer gets the batches, and so a key's values, in input order.
+//   - A task combines and sorts what it emits, and stores it on HDFS in compressed
+//     batches, with a sample of the keys. The mappers of the stage that reads such a
+//     dataset only pass it on, cut into ranges by those samples. In a line of jobs
+//     the first mappers hand their own batches to Hadoop, which saves a job.
+//   - A batch's key holds its reducer, its sender and its number, so a reducer gets
+//     one dataset after the other, and a key's values in the order of their emitting.
 //   - The reducer merges its batches, reduces them, and writes its part straight
-//     into the pending output. In an earlier stage it writes the sorted records
-//     of the next one, whose mappers only pass them on.
+//     into the pending output.
 //   - Every task leaves a report in a working directory on HDFS. The submitting
-//     process adds them up, and commits the output once all are there.
+//     process adds them up, decides whether a loop goes on, removes the datasets that
+//     have been read, and at the end commits the output.
 //
 // Tasks share no memory. Each runs the jobs' Setup and Frame again, but what a
 // Map or Reduce stores in a variable, no other task sees.
@@ -28,11 +31,13 @@ import (
 	"context"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/internal/engine/cluster"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/internal/shellquote"
 	"github.com/mrbatch/mrbatch/mr/tool"
@@ -41,6 +46,7 @@ import (
 const (
 	fileSystemName = "hdfs"
 	scheme         = fileSystemName + "://"
+	stdinPath      = "-"
 
 	defaultTaskMemory = 256 << 20
 	defaultSplitSize  = 256 << 20
@@ -86,23 +92,82 @@ func checkConfig(cfg mr.Config, flags *pflag.FlagSet) error {
 		return refuse("this job adds local files to its output")
 	case cfg.Reducers > maxReducers:
 		return refuse("--reducers can be at most %d", maxReducers)
-	case len(cfg.Inputs) == 0:
-		return refuse("the nodes cannot read standard input; name an input on HDFS")
 	}
-	for _, input := range cfg.Inputs {
-		if !strings.HasPrefix(input, scheme) {
-			return refuse("the nodes cannot read %s; copy it to HDFS (mrbatch fs put), and name it as %s/PATH", input, scheme)
+	return nil
+}
+
+// runOn runs stages with an executor other than the local one.
+func runOn(ctx context.Context, executor schedule.Executor, cfg mr.Config, stages []mr.Stage) (mr.Stats, error) {
+	var untyped []schedule.Stage
+	for _, stage := range stages {
+		untyped = append(untyped, schedule.Stage(stage))
+	}
+	return mr.Run(ctx, cfg, mr.Stage(schedule.On(executor, untyped)))
+}
+
+// checkSteps refuses what tasks cannot do as one process would.
+func checkSteps(steps []*schedule.Step, inputs []string) error {
+	var collects *schedule.Step
+	for _, step := range inTwoRounds(steps) {
+		switch {
+		case step.TaskPart != nil:
+			return refuse("this job names its part files after the tasks of a run on one machine")
+		case step.Place == schedule.Here && step.Drive == nil:
+			collects = step
+		case collects != nil && !cluster.RunsHere(step):
+			return refuse("the tasks of the stage %q would not see what %q collects before it; pass that on in a dataset or a counter, or collect last", step.Name, collects.Name)
+		}
+	}
+	return checkPaths(sourcePaths(steps, inputs))
+}
+
+// inTwoRounds lists steps with each loop's body twice, so that all that can follow a step does.
+func inTwoRounds(steps []*schedule.Step) (all []*schedule.Step) {
+	for _, step := range steps {
+		if step.Loop == nil {
+			all = append(all, step)
+		} else {
+			all = append(all, slices.Repeat(inTwoRounds(step.Loop.Body), 2)...)
+		}
+	}
+	return all
+}
+
+// sourcePaths are those that steps read, in order.
+func sourcePaths(steps []*schedule.Step, inputs []string) (paths []string) {
+	if len(inputs) == 0 {
+		inputs = []string{stdinPath}
+	}
+	for _, step := range schedule.AllSteps(steps) {
+		switch source := step.Source; {
+		case source == nil || source.Files != nil:
+		case source.Paths == nil:
+			paths = append(paths, inputs...)
+		default:
+			paths = append(paths, source.Paths...)
+		}
+	}
+	return paths
+}
+
+func checkPaths(paths []string) error {
+	for _, path := range paths {
+		switch {
+		case path == stdinPath:
+			return refuse("the nodes cannot read standard input; name an input on HDFS")
+		case !strings.HasPrefix(path, scheme):
+			return refuse("the nodes cannot read %s; copy it to HDFS (mrbatch fs put), and name it as %s/PATH", path, scheme)
 		}
 	}
 	return nil
 }
 
-// workParent is the directory that holds the working directory: -T if that is on HDFS, else /tmp beside the input.
-func workParent(cfg mr.Config) (string, error) {
-	authority, _, _ := strings.Cut(strings.TrimPrefix(cfg.Inputs[0], scheme), "/")
+// workParent is the directory that holds the working directory: -T if that is on HDFS, else /tmp beside the first input.
+func workParent(tempDir string, inputs []string) (string, error) {
+	authority, _, _ := strings.Cut(strings.TrimPrefix(cmp.Or(inputs...), scheme), "/")
 	parent := scheme + authority + "/tmp"
-	if strings.HasPrefix(cfg.TempDir, scheme) {
-		parent = strings.TrimRight(cfg.TempDir, "/")
+	if strings.HasPrefix(tempDir, scheme) {
+		parent = strings.TrimRight(tempDir, "/")
 	}
 	// Hadoop would read other characters as a list, a pattern or an escape.
 	if strings.ContainsFunc(parent, func(r rune) bool { return !shellquote.IsPlain(r) || r == ',' || r == '%' }) {

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/testing/clustertest"
+	"github.com/mrbatch/mrbatch/internal/testing/fakehadoop"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
 )
@@ -48,10 +49,9 @@ func newCluster(t *testing.T) *testCluster {
 		return c
 	}
 	c.root = t.TempDir()
-	must(os.Mkdir(c.root+"/tmp", 0o777))
-	must(os.Symlink(self, filepath.Join(bin, "hadoop")))
-	c.program.Env = []string{"PATH=" + bin, fakeRootVariable + "=" + c.root, "HADOOP_STREAMING_JAR=streaming.jar", "GORACE=atexit_sleep_ms=0"}
-	c.mrbatch, c.system = c.program, fakeHDFS(c.root)
+	c.program.Env, err = fakehadoop.Install(bin, c.root)
+	must(err)
+	c.mrbatch, c.system = c.program, fakehadoop.FileSystem(c.root)
 	return c
 }
 
@@ -186,7 +186,7 @@ func (c *testCluster) observe(t *testing.T, line string, more ...string) (o outc
 	case strings.Contains(line, "-O OUT"):
 		files = c.files(t, out)
 	case strings.Contains(line, "-O LOCAL"):
-		files = (&testCluster{system: fakeHDFS(local)}).files(t, "/out")
+		files = (&testCluster{system: fakehadoop.FileSystem(local)}).files(t, "/out")
 	case strings.Contains(line, "-o LOCAL"):
 		o.Stdout = read(local + "/out")
 	}
@@ -308,7 +308,7 @@ func TestFailures(t *testing.T) {
 		{"sort @in --reducers 2", "skips a reducer", "report cannot be read"},
 		{"sort @in", "client dies", "application_7_0001 failed"},
 	} {
-		c.program.With(fakeFaultVariable+"="+test.fault).Fails(t, 1, test.cause, c.words(test.line+" -O @out --cluster yarn")...)
+		c.program.With(fakehadoop.FaultVariable+"="+test.fault).Fails(t, 1, test.cause, c.words(test.line+" -O @out --cluster yarn")...)
 		c.requireNothingLeft(t)
 		if _, err := os.Stat(c.root + "/killed"); (err == nil) != (test.fault == "client dies") {
 			t.Errorf("%v: looking for a kill: %v", test, err)
@@ -340,7 +340,7 @@ func TestInterruptKillsTheApplication(t *testing.T) {
 	c := newCluster(t)
 	c.upload(t, map[string]string{"in": "title\nstall\n"})
 	args := c.words("own @in -O @out --cluster yarn")
-	application, stderr := interrupt(t, c.program.With(fakeFaultVariable+"=endless").Command(args...), func(application string) {
+	application, stderr := interrupt(t, c.program.With(fakehadoop.FaultVariable+"=endless").Command(args...), func(application string) {
 		for clustertest.Running() && strings.HasPrefix(clustertest.Control(t, "state "+application), "ACCEPTED") {
 			time.Sleep(200 * time.Millisecond)
 		}
@@ -362,7 +362,7 @@ func TestInterruptKillsTheApplication(t *testing.T) {
 	if job, _ := os.ReadFile(c.root + "/killed"); string(job) != "job_7_0001" {
 		t.Errorf("killed %q", job)
 	}
-	_, stderr = interrupt(t, c.program.With(fakeFaultVariable+"=unkillable").Command(args...), func(string) {})
+	_, stderr = interrupt(t, c.program.With(fakehadoop.FaultVariable+"=unkillable").Command(args...), func(string) {})
 	if !strings.Contains(stderr, "may still be running; end it with: yarn application -kill application_7_0001") {
 		t.Errorf("stderr ends with %q", stderr)
 	}

@@ -1,85 +1,39 @@
-// Package cluster lets the pieces of a job run apart: each map and each reduce
-// alone, on bytes, in a process of its own.
+// Package cluster lets the steps of a graph run apart: each as many tasks, on bytes,
+// in processes of their own.
 //
-// A [Driver] in the context of mr.Run takes over the run, and works it through
-// an [Engine]. So the public API has no names for this, and a piece gets the
-// validation, memory plan, cancellation and clean-up of any run.
+// A [Coordinator] stays with the user. It lists the input, owns the output and the figures,
+// and describes each step as a [Piece]. A task gives that to [RunTask], which sorts the
+// records that arrive, runs the step on them, and sends on what it emits. How processes
+// are started, and where records wait between them, is left to the caller: see [Records].
 package cluster
 
 import (
-	"context"
-
-	"github.com/mrbatch/mrbatch/internal/compress"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 )
-
-// A Driver runs in place of a run's steps.
-type Driver func(*Engine) error
-
-type driverKey struct{}
-
-// WithDriver returns a context under which mr.Run calls driver.
-func WithDriver(ctx context.Context, driver Driver) context.Context {
-	return context.WithValue(ctx, driverKey{}, driver)
-}
-
-// TakeDriver returns the driver, if any, and a context without it for the job's own code.
-func TakeDriver(ctx context.Context) (context.Context, Driver) {
-	driver, found := ctx.Value(driverKey{}).(Driver)
-	if !found {
-		return ctx, nil
-	}
-	return context.WithValue(ctx, driverKey{}, nil), driver
-}
 
 // Shared is a pending directory into which other machines can write.
 type Shared interface {
 	Location() string
 }
 
-// A Stage is what decides how a stage's records may be divided among reducers.
-type Stage struct {
-	Name        string
-	MapOnly     bool
-	PartPerTask bool // each map task names an output file of its own
-	Limited     bool // only the first so many records, of all, are reduced
-	Parted      bool // its parts are those of the output, even if it is not the last
-	Cut         Cut  // of those parts
-}
-
-// A Cut is a way to divide records.
-type Cut int
-
-// Ranges leaves the dividing to the [Sink]; under the others the engine names each record's reducer.
-const (
-	Ranges Cut = iota
-	Hash
-	Custom
-)
-
-// A Route divides a stage's records among so many reducers.
-type Route struct {
-	Cut      Cut
-	Reducers int
-}
-
 // A Sink takes records in the order of their reducers, and then of their keys.
 // key[:group] names the record's group. The slices are borrowed.
 type Sink func(reducer int, key, value []byte, group int) error
 
-// Input is the list of files, made once so that all tasks agree on it.
-type Input struct {
-	Files    []File
-	Decoders compress.Needs
-	HasText  bool // not all are empty
+// Records carries the datasets of a step to and from the process that runs it.
+type Records interface {
+	// Receive adds this process's share of an input, with equal keys in their order.
+	// It is called for each of the step's From in turn, and then for each of its Sides.
+	Receive(input int, add func(key, value []byte)) error
+	// Send calls send, which gives to all that the step has put in one of its Into.
+	Send(output int, send func(to Sink) error) error
 }
 
 // A File is an input file.
 type File struct {
 	input.File
-	Stamp      input.Stamp
-	Compressed bool
 	// Divisible is set if a reader can find a record from any offset. Otherwise a span starts at 0.
 	Divisible bool
 }
@@ -87,33 +41,43 @@ type File struct {
 // A Span is a stretch of the file of that index.
 type Span = input.Span
 
-// A Task is what the two kinds have in common.
-type Task struct {
-	Input Input
-	Index int
-	Route Route // of the records that it gives to a Sink
+// A Piece tells the tasks of a step what the command line does not.
+type Piece struct {
+	Step   int // among schedule.AllSteps
+	Tasks  int
+	Route  Route   // of its From
+	Onward []Route // of each of its Into
+
+	Spans [][]Span          // of each task, if they divide a source
+	Files *schedule.Listing // of that source, if it has its own
+	Again bool              // its bad records have been counted
+
+	Totals map[int]metrics.Totals // the counters of datasets, by their place in schedule.AllDatasets
+
 	// Bare leaves the header and the container of the rows to [Coordinator.WritePart].
-	Bare bool
+	// Otherwise the tasks write parts of the output, which in each sink follow so many others.
+	Bare       bool
+	PartsAhead []int
 }
 
-// A MapTask reads one span, or several whole files.
-type MapTask struct {
-	Task
-	Spans []Span
-}
-
-// A ReduceTask reduces one part, or one range of keys within the only part.
-// That of a Limited stage does all the parts.
-type ReduceTask struct {
-	Task
-	Stage int
-	Part  int
+// FirstPart is the part that a task is told it writes.
+func (p *Piece) FirstPart(task int) int {
+	if p.Route.Parted {
+		return task
+	}
+	return 0
 }
 
 // A Report is all that a task has to say.
 type Report struct {
 	input.LineCounts
-	Width    int64 // of the first row
+	Rows     []Rows // of each sink
 	Stats    metrics.Stats
 	Warnings []string
+}
+
+// Rows describes what a task wrote to a sink.
+type Rows struct {
+	Parts int
+	Width int64 // of the first row
 }

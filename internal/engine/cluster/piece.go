@@ -1,13 +1,11 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
+	"slices"
 
-	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
-	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/sortmerge"
 )
@@ -15,112 +13,167 @@ import (
 // tasksPerProcess keeps the numbers of tasks distinct, and in order, across the processes of a cluster.
 const tasksPerProcess = 1 << 24
 
-// Run lets driver work a line of jobs, on one worker.
-func Run(ctx context.Context, cfg schedule.Config, line *schedule.Graph, driver Driver) (metrics.Stats, error) {
-	if !line.IsLine {
-		return metrics.Stats{}, control.ConfigErrorf("this job is a graph of stages, which runs only on one machine; leave out --cluster")
-	}
+// Run calls work with the engine of one process of a cluster, which has one worker.
+func Run(ctx context.Context, cfg schedule.Config, graph *schedule.Graph, work func(*schedule.Engine) error) (metrics.Stats, error) {
 	cfg.Workers, cfg.Input.OnCluster = 1, true
-	return schedule.Run(ctx, cfg, line, func(e *schedule.Executor) error {
-		return cmp.Or(driver(&Engine{exec: e, steps: line.Steps}), e.Control().Err())
-	})
+	return schedule.Run(ctx, cfg, graph, work)
 }
 
-// An Engine is a run that has not begun. A driver calls one of Coordinate, Map and Reduce, once.
-type Engine struct {
-	exec  *schedule.Executor
-	steps []*schedule.Step // the map, and then each stage's reduce
+// RunTask runs one task of a piece, on an engine that has not begun.
+func RunTask(e *schedule.Engine, piece *Piece, task int, records Records) (Report, error) {
+	step, err := resume(e, piece, task)
+	if err != nil {
+		return Report{}, err
+	}
+	e.FirstTask, e.FirstPart = task*tasksPerProcess, piece.FirstPart(task)
+	e.JoinParts = step.Drive != nil || !piece.Route.Whole
+	skipped := make([]int, len(step.Sinks))
+	for i, ahead := range piece.PartsAhead {
+		if skipped[i] = ahead; !piece.Route.Parted {
+			skipped[i] += task
+		}
+		e.SkipParts(step.Sinks[i], skipped[i])
+	}
+	if err := runPiece(e, step, piece, task, records); err != nil {
+		return Report{}, err
+	}
+	if err := e.CloseOutputs(); err != nil {
+		return Report{}, err
+	}
+	report := Report{LineCounts: e.BadRecords().LineCounts(), Stats: e.Meter().Snapshot()}
+	for i, sink := range step.Sinks {
+		report.Rows = append(report.Rows, Rows{Parts: max(e.Parts(sink)-skipped[i]-e.FirstPart, 0), Width: e.Table(sink).Width()})
+	}
+	if report.Stats.Timeline = nil; piece.Bare {
+		report.Stats.PartBytes = nil // the coordinator counts what it writes
+	}
+	return report, e.CommitRejects()
 }
 
-// Stages touches no file.
-func (e *Engine) Stages() []Stage {
-	if first := e.steps[0]; len(e.steps) == 1 {
-		return []Stage{{Name: first.Name, MapOnly: true, PartPerTask: first.TaskPart != nil}}
+// resume brings the jobs into the state that they would have in a whole run when
+// the task starts, and returns its step. The coordinator has reported what that finds.
+func resume(e *schedule.Engine, piece *Piece, task int) (step *schedule.Step, err error) {
+	if err := e.List(); err != nil {
+		return nil, err
 	}
-	cuts := map[sortmerge.Partitioner]Cut{sortmerge.Hash: Hash, sortmerge.Prefixed: Custom}
-	var stages []Stage
-	for _, step := range e.steps[1:] {
-		d := step.From[0]
-		cut := cuts[d.Partitioner]
-		stages = append(stages, Stage{Name: step.Name, Limited: d.Limit > 0, Parted: cut == Custom || step.WholeParts, Cut: cut})
+	if err := e.Open(piece.Bare); err != nil {
+		return nil, err
 	}
-	return stages
-}
-
-func (e *Engine) table() *output.Table { return e.exec.Table(e.steps[len(e.steps)-1].Sinks[0]) }
-
-// resume brings the jobs into the state that they would have in a whole run,
-// once so many files are framed. The coordinator has reported what that finds.
-func (e *Engine) resume(task Task, framed int) error {
-	var files []input.Listed
-	for _, file := range task.Input.Files {
-		files = append(files, input.Listed{File: file.File, Stamp: file.Stamp, Compressed: file.Compressed})
+	frame := func(step *schedule.Step, files int) error {
+		if step.Source.Frame == nil || step.Source.Opened || step.Drive != nil {
+			return nil
+		}
+		return e.FrameFiles(step.Source, files, func(input.File, input.Framing, bool) {})
 	}
-	if err := e.exec.List(input.Relist(files, task.Input.Decoders)); err != nil {
-		return err
-	}
-	if err := e.exec.Open(task.Bare); err != nil {
-		return err
-	}
-	e.exec.FirstTask = task.Index * tasksPerProcess
-	return e.exec.Unrecorded(func() error {
-		source := e.steps[0].Source
-		if err := e.exec.Prepare(); err != nil || source.Frame == nil {
+	err = e.Unrecorded(func() error {
+		if err := e.Prepare(); err != nil {
 			return err
 		}
-		return e.exec.FrameFiles(source, framed, func(input.File, input.Framing, bool) {})
+		steps := schedule.AllSteps(e.Steps())
+		for _, earlier := range steps[:piece.Step] {
+			if earlier.Source == nil {
+				continue
+			}
+			if err := frame(earlier, e.Files(earlier.Source).Len()); err != nil {
+				return err
+			}
+		}
+		if step = steps[piece.Step]; piece.Spans != nil && len(piece.Spans[task]) > 0 {
+			return frame(step, piece.Spans[task][0].File)
+		}
+		return nil
 	})
+	return step, err
 }
 
-// Map runs the first stage's map and combine, and gives to the sorted records.
-// A map-only job writes its output instead.
-func (e *Engine) Map(task MapTask, to Sink) (Report, error) {
-	framed := 0
-	if len(task.Spans) > 0 {
-		framed = task.Spans[0].File
+// runPiece runs a step between others that receive its input and send its records.
+func runPiece(e *schedule.Engine, step *schedule.Step, piece *Piece, task int, records Records) error {
+	totals := map[*schedule.Dataset]*metrics.Totals{}
+	for i, d := range schedule.AllDatasets(e.Steps()) {
+		if counted, ok := piece.Totals[i]; ok {
+			totals[d] = &counted
+		}
 	}
-	if err := e.resume(task.Task, framed); err != nil {
-		return Report{}, err
+	whole := *step
+	defer func() { *step = whole }() // it is changed in place, as its figures are kept under its address
+	if step.Source != nil {
+		step.Source = narrow(*step.Source, e.Files(step.Source), piece, task)
 	}
-	if err := e.mapSpans(e.steps[0].Source.Frame, task.Spans, task.Route, to); err != nil {
-		return Report{}, err
+	if step.Drive == nil { // a Drive knows its datasets by address, and they have one part
+		step.Into = slices.Clone(step.Into)
+		for i, d := range step.Into {
+			step.Into[i] = divided(*d, piece.Onward[i])
+		}
+		if !piece.Route.Whole {
+			step.From = slices.Clone(step.From)
+			for i, d := range step.From {
+				step.From[i] = divided(*d, Route{})
+			}
+		}
 	}
-	return e.report(), e.exec.CommitRejects()
+
+	var steps []*schedule.Step
+	empty := true
+	for i, d := range slices.Concat(step.From, step.Sides) {
+		steps = append(steps, &schedule.Step{Name: step.Name, Stage: step.Stage, Plumbing: true, Into: []*schedule.Dataset{d}, Run: func(t *schedule.Task) error {
+			w := t.Writer(0)
+			return records.Receive(i, func(key, value []byte) { w.Add(key, value); empty = false })
+		}})
+	}
+	if step.From != nil && step.Run != nil && task != piece.FirstPart(task) {
+		step.Run = func(t *schedule.Task) error {
+			if empty { // a whole run has no empty task in the middle of a part
+				return nil
+			}
+			return whole.Run(t)
+		}
+	}
+	// Receiving has given the inputs counters of its own, which are none.
+	steps = append(steps, &schedule.Step{Drive: func(*schedule.Session) error { e.SetTotals(totals); return nil }}, step)
+	for i, d := range step.Into {
+		steps = append(steps, sending(step, d, func(send func(Sink) error) error { return records.Send(i, send) }))
+	}
+	return e.RunSteps(steps...)
 }
 
-func (e *Engine) report() Report {
-	return Report{LineCounts: e.exec.BadRecords().LineCounts(), Width: e.table().Width(), Stats: e.exec.Meter().Snapshot()}
-}
-
-func (e *Engine) mapSpans(frame input.FrameFunc, spans []Span, route Route, to Sink) error {
-	step, source := *e.steps[0], *e.steps[0].Source
-	source.Frame, source.Spans = frame, append([]Span{}, spans...)
-	step.Source = &source
-	return e.exec.RunSteps(sending(&step, route, to)...)
-}
-
-// sending returns a step, and one that gives to the records that it emits, if any.
-func sending(step *schedule.Step, route Route, to Sink) []*schedule.Step {
-	if len(step.Into) == 0 {
-		return []*schedule.Step{step}
+func narrow(source schedule.Source, files *input.Listing, piece *Piece, task int) *schedule.Source {
+	source.Files, source.Again = files, piece.Again
+	if piece.Files != nil {
+		source.Files = piece.Files.Restore()
 	}
-	d := *step.Into[0]
+	if piece.Spans != nil {
+		source.Spans = append([]Span{}, piece.Spans[task]...)
+	}
+	return &source
+}
+
+// divided returns a dataset whose parts are the reducers of a route, if the engine can name them.
+func divided(d schedule.Dataset, route Route) *schedule.Dataset {
 	d.Parts = route.Reducers
 	if route.Cut == Ranges {
 		d.Parts, d.Partitioner = 1, sortmerge.Range
 	}
-	step.Into = []*schedule.Dataset{&d}
-	send := func(t *schedule.Task) error {
-		slice := t.Slice()
-		for slice.Next() {
-			key := slice.Key()
-			if err := to(slice.Part, key, slice.Value(), groupLen(&d, key)); err != nil {
-				return err
+	return &d
+}
+
+// sending returns a step that reads out a dataset of another.
+func sending(after *schedule.Step, d *schedule.Dataset, open func(send func(Sink) error) error) *schedule.Step {
+	from := []*schedule.Dataset{d}
+	return &schedule.Step{From: from, Drive: func(s *schedule.Session) error {
+		return open(func(to Sink) error {
+			send := func(t *schedule.Task) error {
+				slice := t.Slice()
+				for slice.Next() {
+					key := slice.Key()
+					if err := to(slice.Part, key, slice.Value(), groupLen(d, key)); err != nil {
+						return err
+					}
+				}
+				return slice.Err()
 			}
-		}
-		return slice.Err()
-	}
-	return []*schedule.Step{step, {Name: step.Name, Stage: d.Stage, From: step.Into, WholeParts: true, Run: send}}
+			return s.Run(&schedule.Step{Name: after.Name, Stage: after.Stage, Plumbing: true, From: from, WholeParts: true, Run: send}, false)
+		})
+	}}
 }
 
 func groupLen(d *schedule.Dataset, key []byte) int {
@@ -130,37 +183,4 @@ func groupLen(d *schedule.Dataset, key []byte) int {
 		}
 	}
 	return len(key)
-}
-
-// Reduce sorts the records that feed adds, keeping the order of equal keys,
-// and reduces them. The last stage writes the output; an earlier one gives to
-// the sorted records of the next.
-func (e *Engine) Reduce(task ReduceTask, feed func(add func(key, value []byte)) error, to Sink) (Report, error) {
-	if err := e.resume(task.Task, len(task.Input.Files)); err != nil {
-		return Report{}, err
-	}
-	e.exec.FirstPart = task.Part
-	e.exec.Files().HasText.Store(task.Input.HasText)
-
-	step := *e.steps[task.Stage+1]
-	d, reduce := *step.From[0], step.Run
-	if d.Limit <= 0 {
-		d.Parts, d.Partitioner = 1, sortmerge.Range
-	}
-	step.From = []*schedule.Dataset{&d}
-	step.WholeParts = step.WholeParts || len(step.Into) > 0
-	empty := true
-	receive := &schedule.Step{Name: step.Name, Stage: step.Stage, Into: step.From, Run: func(t *schedule.Task) error {
-		return feed(func(key, value []byte) { t.Writer(0).Add(key, value); empty = false })
-	}}
-	step.Run = func(t *schedule.Task) error {
-		if empty && task.Index != task.Part { // a whole run has no empty task in the middle of a part
-			return nil
-		}
-		return reduce(t)
-	}
-	if err := e.exec.RunSteps(append([]*schedule.Step{receive}, sending(&step, task.Route, to)...)...); err != nil {
-		return Report{}, err
-	}
-	return e.report(), nil
 }

@@ -42,6 +42,16 @@ type StageStats struct {
 	Totals
 }
 
+// Add counts the work of further tasks.
+func (s *StageStats) Add(more StageStats) {
+	s.Tasks += more.Tasks
+	s.Records += more.Records
+	s.Spills += more.Spills
+	s.SpilledBytes += more.SpilledBytes
+	s.PeakMemory = max(s.PeakMemory, more.PeakMemory)
+	s.Merge(more.Totals)
+}
+
 // BadRecord is a record that a job could not use, in whole or in part.
 type BadRecord struct {
 	File   string
@@ -104,6 +114,7 @@ func (s *Stats) Add(task Stats) {
 	s.SortBufferBytes = max(s.SortBufferBytes, task.SortBufferBytes)
 	s.AddBadSamples(task.BadSamples)
 	s.Merge(task.Totals)
+	s.PartBytes = append(s.PartBytes, make([]int64, max(len(task.PartBytes)-len(s.PartBytes), 0))...)
 	for part, n := range task.PartBytes {
 		s.PartBytes[part] += n
 		s.OutputBytes += n

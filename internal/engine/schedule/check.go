@@ -79,8 +79,8 @@ func isLoopVariable(g *Graph, d *Dataset) bool {
 	return false
 }
 
-// Compile returns the graph that stages stand for: a line of jobs, or the one graph among them.
-func Compile(stages []Stage, cfg *Config) (g *Graph, err error) {
+// compile returns the graph that stages stand for: a line of jobs, or the one graph among them.
+func compile(stages []Stage, cfg *Config) (g *Graph, err error) {
 	switch i := slices.IndexFunc(stages, func(s Stage) bool { return s.graph != nil }); {
 	case i < 0:
 		g, err = line(stages, cfg)

@@ -17,6 +17,9 @@ type Graph struct {
 	// Retry, if set, is asked after a failure whether to start the run again, with new outputs and figures.
 	// If not, it returns the error to report.
 	Retry func(error) (again bool, err error)
+	// PackError and UnpackError, if set, carry the cause of a task's failure across a cluster. Nil is no cause.
+	PackError   func(error) []byte
+	UnpackError func([]byte) error
 }
 
 // A Step is a function that runs on every task of its input. That input is a
@@ -28,6 +31,9 @@ type Step struct {
 
 	Source *Source
 	From   []*Dataset
+	// Sides are datasets that a Drive reads too. On a cluster every task has them whole.
+	Sides []*Dataset
+	Place Place
 	// WholeParts asks for exactly one task for each part of From.
 	WholeParts bool
 	// OnePart reads From as one part, however many it was meant for.
@@ -44,10 +50,26 @@ type Step struct {
 	// EndWorker, if set, is called on each worker after its last task, and may still emit.
 	EndWorker func(*Task) error
 
-	// A step with one of these has no tasks of its own. Drive lists in Sinks those that it will write.
+	// A step with one of these has no tasks of its own. Drive runs steps that read its input and fill its Into
+	// and Sinks; on a cluster it is called in each task, with that task's share of the input.
 	Loop  *Loop
 	Drive func(*Session) error
+
+	// Plumbing only moves records, and is not listed among the stages.
+	Plumbing bool
 }
+
+// A Place is where on a cluster a step runs.
+type Place int
+
+const (
+	// Spread divides the input among tasks. A step with neither input nor Tasks runs Here.
+	Spread Place = iota
+	// OneTask gives one task all the input.
+	OneTask
+	// Here is the process that submits the jobs.
+	Here
+)
 
 // A Loop runs its Body until a test holds. In the first round Current stands for
 // the records of Start, and after that for those that the last round gave to Next.

@@ -25,6 +25,9 @@ type Job struct {
 type Stage struct {
 	job   *Job
 	graph func() (*Graph, error)
+
+	executor Executor
+	inner    []Stage // that it runs
 }
 
 // GraphStage is the stage of a whole graph, which build makes anew for each run.

@@ -7,36 +7,37 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 )
 
-// runSteps runs steps in order. It frees each dataset after the last step that uses it, unless that is needed later.
-func (e *Executor) runSteps(steps []*Step, later func(*Dataset) bool) error {
+// Walk gives runner the run's steps in order, and those of a loop once for each round.
+func (e *Engine) Walk(runner StepRunner) error {
+	return e.walk(runner, e.steps, func(*Dataset) bool { return false })
+}
+
+// walk frees each dataset after the last step that uses it, unless that is needed later.
+func (e *Engine) walk(runner StepRunner, steps []*Step, later func(*Dataset) bool) error {
 	for i, step := range steps {
 		keep := func(d *Dataset) bool { return later(d) || uses(steps[i+1:], d) }
 		var err error
-		switch {
-		case step.Loop != nil:
-			err = e.runLoop(step.Loop, keep)
-		case step.Drive != nil:
-			err = step.Drive(&Session{e})
-		default:
-			err = e.runStep(step, keep)
+		if step.Loop != nil {
+			err = e.walkLoop(runner, step.Loop, keep)
+		} else {
+			err = runner.RunStep(step, keep)
 		}
 		if err != nil {
 			return err
 		}
 		for d := range datasetsOf(steps[i : i+1]) {
 			if !keep(d) {
-				e.datasets.free(d)
+				runner.Free(d)
 			}
 		}
 	}
 	return nil
 }
 
-func (e *Executor) runLoop(loop *Loop, keep func(*Dataset) bool) error {
-	ds := e.datasets
-	ds.alias(loop.Current, loop.Start)
+func (e *Engine) walkLoop(runner StepRunner, loop *Loop, keep func(*Dataset) bool) error {
+	runner.Alias(loop.Current, loop.Start)
 	if !keep(loop.Start) && !uses(loop.Body, loop.Start) {
-		ds.free(loop.Start)
+		runner.Free(loop.Start)
 	}
 	// What the body reads from outside lasts for all the rounds.
 	later := func(d *Dataset) bool { return d == loop.Next || d != loop.Current && !slices.Contains(loop.Local, d) }
@@ -45,16 +46,16 @@ func (e *Executor) runLoop(loop *Loop, keep func(*Dataset) bool) error {
 	for round, done := 1, false; !done; round++ {
 		totals := &metrics.Totals{}
 		e.round, e.roundTotals = round, totals
-		if err := e.runSteps(loop.Body, later); err != nil {
+		if err := e.walk(runner, loop.Body, later); err != nil {
 			return err
 		}
 		outerTotals.Merge(*totals)
-		ds.alias(loop.Current, loop.Next)
-		ds.free(loop.Next)
+		runner.Alias(loop.Current, loop.Next)
+		runner.Free(loop.Next)
 		done = loop.Until != nil && loop.Until(totals) || round >= loop.Rounds
 	}
-	ds.alias(loop.Result, loop.Current)
-	ds.free(loop.Current)
+	runner.Alias(loop.Result, loop.Current)
+	runner.Free(loop.Current)
 	return nil
 }
 
@@ -81,7 +82,7 @@ func allSteps(steps []*Step) iter.Seq[*Step] {
 func datasetsOf(steps []*Step) iter.Seq[*Dataset] {
 	var all []*Dataset
 	for step := range allSteps(steps) {
-		all = append(append(all, step.From...), step.Into...)
+		all = append(all, slices.Concat(step.From, step.Sides, step.Into)...)
 		if step.Loop != nil {
 			all = append(all, step.Loop.Start, step.Loop.Result)
 		}

@@ -85,11 +85,14 @@ func (o *outputs) table(sink *Sink) *table {
 	return o.tables[sink]
 }
 
-// close ends the output that is one file or stream.
+// close ends the parts that several steps share.
 func (o *outputs) close() error {
 	for _, t := range o.tables {
-		if t.open != nil {
-			return t.open.Close()
+		if t.open == nil {
+			continue
+		}
+		if err := t.open.Close(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -117,6 +120,11 @@ func (q *partQueue) next(part int, last bool) (turn *ordered.Turn, retire func()
 }
 
 func (q *partQueue) begin(part int) {
+	q.open(part)
+	q.sequence = q.pages.NewSequence(q.part)
+}
+
+func (q *partQueue) open(part int) {
 	q.part = q.table.open
 	if q.part == nil {
 		q.part, q.table.parts = q.table.Part(q.first+part), max(q.table.parts, q.first+part+1)
@@ -124,7 +132,6 @@ func (q *partQueue) begin(part int) {
 	if !q.inDir {
 		q.table.open = q.part
 	}
-	q.sequence = q.pages.NewSequence(q.part)
 }
 
 // finish closes a part whose last task was not known beforehand.

@@ -1,11 +1,11 @@
 // Package schedule runs a graph of steps on a run's workers.
 //
-// [Run] watches over the work: it reports progress, and ends a failed run even if
-// a goroutine is stuck. An [Executor] does the work. It lists the input, claims the
-// output, sets the jobs up and plans the memory; then it runs the steps one after
-// the other, each on all workers, and commits. A step takes its tasks from input
-// files or from the sorted slices of a dataset, and its tasks emit into datasets
-// or write rows.
+// An [Executor] decides where the steps run. It calls [Run], which watches over the
+// work: it reports progress, and ends a failed run even if a goroutine is stuck. An
+// [Engine] does the work of this process. It lists the input, claims the output, sets
+// the jobs up and plans the memory; then it walks the steps, and commits. Under [Local]
+// each step runs on all workers. A step takes its tasks from input files or from the
+// sorted slices of a dataset, and its tasks emit into datasets or write rows.
 package schedule
 
 import (
@@ -48,14 +48,15 @@ type Config struct {
 	MergeFactor, Workers          int
 	Spill                         spill.Options
 
+	Cluster  Cluster
 	Settings map[string]string
 	Warn     func(message string)
 	Planned  func(memory.Plan)
 	Progress func(metrics.Progress)
 }
 
-// Run calls work, which is [Executor.Execute] unless a cluster does the job.
-func Run(ctx context.Context, cfg Config, graph *Graph, work func(*Executor) error) (metrics.Stats, error) {
+// Run calls work with a new engine, and again for as long as the graph's Retry asks.
+func Run(ctx context.Context, cfg Config, graph *Graph, work func(*Engine) error) (metrics.Stats, error) {
 	ctx, cfg.Input.Outputs = files.TakeSet(ctx)
 	if warn, warned := cfg.Warn, map[string]bool{}; warn != nil && graph.Retry != nil {
 		cfg.Warn = func(message string) {
@@ -79,10 +80,10 @@ func Run(ctx context.Context, cfg Config, graph *Graph, work func(*Executor) err
 	}
 }
 
-func attempt(ctx context.Context, cfg Config, graph *Graph, work func(*Executor) error) (metrics.Stats, error) {
+func attempt(ctx context.Context, cfg Config, graph *Graph, work func(*Engine) error) (metrics.Stats, error) {
 	ctl, meter := control.New(ctx, cfg.Warn), metrics.NewMeter()
 	meter.Enter(0, graph.Steps[0].Name, 0, metrics.PhaseSetup, 0)
-	e := newExecutor(cfg, graph, ctl, meter)
+	e := newEngine(cfg, graph, ctl, meter)
 	finished := make(chan error, 1)
 	go func() { finished <- guard(ctl, func() error { return work(e) }) }()
 	err := await(finished, ctl, &e.committing, func() {

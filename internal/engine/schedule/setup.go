@@ -11,6 +11,7 @@ import (
 
 // Setup lets a job prepare what all its tasks share. Package mr describes its methods.
 type Setup struct {
+	engine *Engine
 	budget *budget
 	reader *input.Reader
 	bad    *input.BadRecords
@@ -85,7 +86,7 @@ func (s *Setup) Splits() iter.Seq2[input.File, input.Span] {
 
 // List finds files that a [Session] will read.
 func (s *Setup) List(paths []string) (*input.Listing, error) {
-	files, err := s.reader.List(paths)
+	files, err := s.engine.lister.list(paths)
 	if err == nil {
 		err = s.reader.Unpack(files)
 	}

@@ -16,9 +16,10 @@ type sources struct {
 	main     *input.Listing   // of Config.Inputs, or else the first, or else an empty one
 }
 
-// listSources finds the files of every step. inputs, unless nil, are those of Config.Inputs.
-func listSources(graph *Graph, cfg *Config, reader *input.Reader, inputs *input.Listing) (_ *sources, err error) {
+// listSources finds the files of every step.
+func listSources(graph *Graph, cfg *Config, lister *lister) (_ *sources, err error) {
 	s := &sources{listings: map[*Source]*input.Listing{}}
+	var inputs *input.Listing // of Config.Inputs
 	reads, stdinLists := map[*input.Listing]int{}, 0
 	for step := range allSteps(graph.Steps) {
 		if step.Source == nil {
@@ -29,7 +30,7 @@ func listSources(graph *Graph, cfg *Config, reader *input.Reader, inputs *input.
 			files, paths = nil, step.Source.Paths
 		}
 		if files == nil {
-			if files, err = reader.List(paths); err != nil {
+			if files, err = lister.list(paths); err != nil {
 				return nil, err
 			}
 			if len(paths) == 0 || slices.Contains(paths, "-") {

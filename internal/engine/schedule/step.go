@@ -11,7 +11,7 @@ import (
 )
 
 // runStep runs all the tasks of a step. keep says which datasets will be read again.
-func (e *Executor) runStep(step *Step, keep func(*Dataset) bool) error {
+func (e *Engine) runStep(step *Step, keep func(*Dataset) bool) error {
 	s := &stepRun{Step: step, env: e.env, chunk: e.budget.plan.Chunk, firstTask: e.FirstTask, firstPart: e.FirstPart}
 	defer e.record(s, time.Now(), e.meter.Progress())
 	e.budget.lend(0) // the last merge is over
@@ -27,7 +27,7 @@ func (e *Executor) runStep(step *Step, keep func(*Dataset) bool) error {
 	defer pages.Close()
 	for _, sink := range step.Sinks {
 		t := e.outputs.table(sink)
-		s.parts = append(s.parts, &partQueue{table: t, pages: pages, inDir: e.Dir() != nil, first: t.parts})
+		s.parts = append(s.parts, &partQueue{table: t, pages: pages, inDir: e.Dir() != nil && !e.JoinParts, first: t.parts})
 	}
 	switch {
 	case step.Source != nil:
@@ -41,11 +41,10 @@ func (e *Executor) runStep(step *Step, keep func(*Dataset) bool) error {
 	return e.runTasks(s, admitted, min(tasks, e.budget.plan.Workers), metrics.PhaseMap)
 }
 
-func (e *Executor) runMap(s *stepRun, admitted admission, pages *ordered.Pages) error {
+func (e *Engine) runMap(s *stepRun, admitted admission, pages *ordered.Pages) error {
 	s.files = e.sources.of(s.Source)
 	bad := e.bad
-	_, ranBefore := e.stages[s.Step]
-	if s.Source.Again || e.round > 0 && ranBefore {
+	if e.ReadsAgain(s.Step) {
 		bad = input.NewBadRecords(metrics.NewMeter(), nil, nil)
 	}
 	job := input.Job{Frame: e.outputs.checking(s.Source.Frame), SplitSize: s.Source.SplitSize, InOrder: len(s.Sinks) > 0 && !s.hasPartPerTask()}
@@ -67,7 +66,13 @@ func (e *Executor) runMap(s *stepRun, admitted admission, pages *ordered.Pages) 
 	return bad.CheckSomeGood()
 }
 
-func (e *Executor) runReduce(s *stepRun, admitted admission, keep func(*Dataset) bool) error {
+// ReadsAgain reports whether the bad records of a step's source have been counted before.
+func (e *Engine) ReadsAgain(step *Step) bool {
+	_, ranBefore := e.stages[step]
+	return step.Source.Again || e.round > 0 && ranBefore
+}
+
+func (e *Engine) runReduce(s *stepRun, admitted admission, keep func(*Dataset) bool) error {
 	e.meter.Enter(s.Stage, s.Name, e.round, metrics.PhaseMerge, 0)
 	merge, reserved, err := e.datasets.merge(s.Step, admitted, keep)
 	if err != nil {
@@ -80,7 +85,7 @@ func (e *Executor) runReduce(s *stepRun, admitted admission, keep func(*Dataset)
 	return e.runTasks(s, admitted, merge.Workers(), metrics.PhaseReduce)
 }
 
-func (e *Executor) runTasks(s *stepRun, admitted admission, workers int, phase metrics.Phase) (err error) {
+func (e *Engine) runTasks(s *stepRun, admitted admission, workers int, phase metrics.Phase) (err error) {
 	if s.into, err = e.datasets.openAll(s.Step, admitted); err != nil {
 		return err
 	}
@@ -107,23 +112,28 @@ func (e *Executor) runTasks(s *stepRun, admitted admission, workers int, phase m
 }
 
 // record adds a step that ends now to its figures.
-func (e *Executor) record(s *stepRun, start time.Time, before metrics.Progress) {
+func (e *Engine) record(s *stepRun, start time.Time, before metrics.Progress) {
 	after, peak := e.meter.Progress(), e.budget.pool.TakePeak()
-	e.roundTotals.Merge(s.totals)
+	if !s.Plumbing {
+		e.Record(s.Step, metrics.StageStats{
+			Wall: time.Since(start), Tasks: int64(s.tasks), Records: s.records.Load(), PeakMemory: peak, Totals: s.totals,
+			Spills: after.Spills - before.Spills, SpilledBytes: after.SpilledBytes - before.SpilledBytes,
+		})
+	}
+}
+
+// Record adds one round of a step to its figures, and to the counters that end its loop.
+func (e *Engine) Record(step *Step, round metrics.StageStats) {
+	e.roundTotals.Merge(round.Totals)
 	e.meter.Update(func(stats *metrics.Stats) {
-		if _, known := e.stages[s.Step]; !known {
-			e.stages[s.Step] = len(stats.Stages)
-			stats.Stages = append(stats.Stages, metrics.StageStats{Name: s.title(e.graph.IsLine)})
+		if _, known := e.stages[step]; !known {
+			e.stages[step] = len(stats.Stages)
+			stats.Stages = append(stats.Stages, metrics.StageStats{Name: step.title(e.graph.IsLine)})
 		}
-		stage := &stats.Stages[e.stages[s.Step]]
+		stage := &stats.Stages[e.stages[step]]
 		stage.Rounds++
-		stage.Wall += time.Since(start)
-		stage.Tasks += int64(s.tasks)
-		stage.Records += s.records.Load()
-		stage.Spills += after.Spills - before.Spills
-		stage.SpilledBytes += after.SpilledBytes - before.SpilledBytes
-		stage.PeakMemory = max(stage.PeakMemory, peak)
-		stage.Merge(s.totals)
+		stage.Wall += round.Wall
+		stage.Add(round)
 	})
 }
 

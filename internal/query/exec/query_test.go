@@ -129,7 +129,7 @@ func (f *fixture) run(ctx context.Context, query string) (rows []string, err err
 	if f.stressed {
 		ctx = stress.With(ctx)
 	}
-	if f.stats, err = schedule.Run(ctx, cfg, graph, (*schedule.Executor).Execute); err == nil {
+	if f.stats, err = (schedule.Local{}).Execute(ctx, cfg, graph); err == nil {
 		f.explain = p.Explain(q.Figures)
 	}
 	return rows, err

@@ -1,13 +1,13 @@
-package yarn
+// Package fakehadoop stands in for HDFS and for Hadoop's command, so that jobs run "on YARN" with only Go.
+//
+// A test binary plays all the parts. [Install] links it under the name hadoop, and its
+// TestMain calls [Main] when it is started by that name. The tasks are real processes.
+package fakehadoop
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"fmt"
-	"io"
-	"io/fs"
-	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,74 +15,40 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/mrbatch/mrbatch/mr"
 )
 
 const (
-	fakeRootVariable  = "FAKE_HDFS"
-	fakeFaultVariable = "FAKE_HADOOP_FAULT"
+	rootVariable = "FAKE_HDFS"
+	// FaultVariable names what goes wrong. [Main] has the names.
+	FaultVariable = "FAKE_HADOOP_FAULT"
+	// FaultyJobVariable, if set, limits the fault to jobs whose names hold its value.
+	FaultyJobVariable = "FAKE_HADOOP_FAULTY_JOB"
 )
 
-// fakeHDFS keeps hdfs:/// in a local directory.
-type fakeHDFS string
-
-func (f fakeHDFS) local(url string) string { return string(f) + strings.TrimPrefix(url, scheme) }
-
-func (f fakeHDFS) Stat(_ context.Context, url string) (fs.FileInfo, error) {
-	return os.Stat(f.local(url))
-}
-func (f fakeHDFS) Open(_ context.Context, url string) (mr.ReadFile, error) {
-	return os.Open(f.local(url))
-}
-
-func (f fakeHDFS) List(_ context.Context, url string) iter.Seq2[fs.FileInfo, error] {
-	return func(yield func(fs.FileInfo, error) bool) {
-		entries, err := os.ReadDir(f.local(url))
-		if err != nil {
-			yield(nil, err)
-		}
-		for _, entry := range entries {
-			if !yield(entry.Info()) {
-				return
-			}
-		}
+// Install makes a cluster of two empty directories, for its command and its files. It returns the environment that leads there.
+func Install(bin, root string) (env []string, err error) {
+	self, err := os.Executable()
+	if err == nil {
+		err = os.Symlink(self, filepath.Join(bin, "hadoop"))
 	}
+	if err == nil {
+		err = os.Mkdir(filepath.Join(root, "tmp"), 0o777)
+	}
+	return []string{"PATH=" + bin, rootVariable + "=" + root, "HADOOP_STREAMING_JAR=streaming.jar", "GORACE=atexit_sleep_ms=0"}, err
 }
 
-type fakePending struct {
-	*os.File
-	system fakeHDFS
-	url    string
-}
+// FromEnvironment is the file system of the cluster that this process was started on, or "".
+func FromEnvironment() FileSystem { return FileSystem(os.Getenv(rootVariable)) }
 
-func (f fakeHDFS) CreateFile(_ context.Context, url string, _ mr.CreateOptions) (_ mr.PendingFile, err error) {
-	p := fakePending{system: f, url: url}
-	p.File, err = os.OpenFile(f.local(p.Location()), os.O_CREATE|os.O_WRONLY|os.O_EXCL, 0o777)
-	return p, err
-}
-
-func (f fakeHDFS) CreateDir(_ context.Context, url string, _ mr.CreateOptions) (mr.PendingDir, error) {
-	p := fakePending{system: f, url: url}
-	return p, os.Mkdir(f.local(p.Location()), 0o777)
-}
-
-func (p fakePending) Location() string { return p.url + ".pending" }
-func (p fakePending) Abort()           { _ = os.RemoveAll(p.system.local(p.Location())) }
-
-func (p fakePending) Create(name string) (io.WriteCloser, error) {
-	return os.Create(p.system.local(p.Location() + "/" + name))
-}
-
-func (p fakePending) Commit() error {
-	p.Close()
-	return os.Rename(p.system.local(p.Location()), p.system.local(p.url))
-}
-
-// fakeHadoop does with a streaming command line what Hadoop does, as far as a task can tell.
-func fakeHadoop(args []string) (status int) {
-	system := fakeHDFS(os.Getenv(fakeRootVariable))
-	fault := os.Getenv(fakeFaultVariable)
+// Main does with a streaming command line what Hadoop does, as far as a task can tell.
+func Main(args []string) (status int) {
+	system := FromEnvironment()
+	fault := os.Getenv(FaultVariable)
+	if only := os.Getenv(FaultyJobVariable); only != "" && !slices.ContainsFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "mapreduce.job.name=") && strings.Contains(arg, only)
+	}) {
+		fault = ""
+	}
 	option := func(name string) string {
 		if i := slices.Index(args, name); i >= 0 {
 			return args[i+1]
@@ -117,7 +83,7 @@ func fakeHadoop(args []string) (status int) {
 	for url := range strings.SplitSeq(option("-files"), ",") {
 		must(os.Symlink(system.local(url), filepath.Join(container, filepath.Base(url))))
 	}
-	runTask := func(command string, index int, stdin []byte) []byte {
+	attempt := func(command string, index int, stdin []byte) []byte {
 		words := strings.Fields(command)
 		cmd := exec.Command(words[0], words[1:]...)
 		cmd.Dir, cmd.Stdin = container, bytes.NewReader(stdin)
@@ -129,6 +95,12 @@ func fakeHadoop(args []string) (status int) {
 			status = 1
 		}
 		return out
+	}
+	runTask := func(command string, index int, stdin []byte) []byte {
+		if fault == "runs tasks twice" {
+			attempt(command, index, stdin)
+		}
+		return attempt(command, index, stdin)
 	}
 
 	// Hadoop numbers its tasks as it likes, and runs them in any order.
@@ -156,7 +128,7 @@ func fakeHadoop(args []string) (status int) {
 	for reducer := 0; reducer < reducers && status == 0; reducer++ {
 		var in []byte
 		for _, record := range records {
-			if binaryPartition(record[0][:4], reducers) == reducer {
+			if BinaryPartition(record[0][:4], reducers) == reducer {
 				in = append(in, rawBytes(record[0], record[1])...)
 			}
 		}
@@ -167,8 +139,8 @@ func fakeHadoop(args []string) (status int) {
 	return status
 }
 
-// binaryPartition is Hadoop's BinaryPartitioner, in Java's arithmetic.
-func binaryPartition(key []byte, reducers int) int {
+// BinaryPartition is Hadoop's BinaryPartitioner, in Java's arithmetic.
+func BinaryPartition(key []byte, reducers int) int {
 	hash := int32(1)
 	for _, b := range key {
 		hash = 31*hash + int32(int8(b))

@@ -46,6 +46,7 @@ func quietFlag(quiet *bool) *pflag.FlagSet {
 func (o *options) define(cmd *cobra.Command, p *process) {
 	addSection(cmd, "Input", o.inputFlags())
 	addSection(cmd, "Output", o.outputFlags(p.plugins))
+	addSection(cmd, "Storage", p.plugins.fileSystemFlags())
 	addSection(cmd, "Resources", o.resourceFlags(p.memoryLimit))
 	addSection(cmd, "Insight", quietFlag(&o.quiet))
 	addSection(cmd, "Insight", o.insightFlags())

@@ -21,11 +21,15 @@ type runFile struct {
 	// openings are the ways in which a file of its kind starts.
 	openings []string
 	write    func(io.Writer) error
+	remote   *remoteFile // or nil
 }
 
 // claimFiles makes the run's outputs known, and refuses before the work one that
 // would replace data or another output.
 func claimFiles(set *files.Set, reports []runFile, cfg mr.Config) error {
+	if err := checkNoKeys(); err != nil {
+		return err
+	}
 	if err := set.ClaimResults(cfg.Output, cfg.OutputDir, cfg.Rejects, cfg.Stdout); err != nil {
 		return err
 	}
@@ -53,7 +57,7 @@ func claimFiles(set *files.Set, reports []runFile, cfg mr.Config) error {
 			name = "standard input"
 			info, err = os.Stdin.Stat()
 		}
-		if err != nil {
+		if err != nil && remoteFileAt(name, cfg) == nil {
 			continue
 		}
 		if _, _, err := set.Check(files.Input{Name: name, Info: info}); err != nil {
@@ -68,8 +72,14 @@ func claimFiles(set *files.Set, reports []runFile, cfg mr.Config) error {
 	return nil
 }
 
+// openingSize is how much of a file shows its kind.
+const openingSize = 512
+
 // checkKind lets a file be replaced only if it is blank, or an earlier one of its kind.
 func (f runFile) checkKind() error {
+	if f.remote != nil {
+		return f.checkOpening(f.remote.start(openingSize))
+	}
 	info, err := os.Stat(f.path)
 	if f.stream() != nil || f.appends() || err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return nil //nolint:nilerr // writing it will say what is wrong
@@ -79,7 +89,11 @@ func (f runFile) checkKind() error {
 		return f.explain(err)
 	}
 	defer file.Close()
-	start := make([]byte, 512)
+	return f.checkOpening(file)
+}
+
+func (f runFile) checkOpening(file io.Reader) error {
+	start := make([]byte, openingSize)
 	n, _ := io.ReadFull(file, start)
 	blank := n < len(start) && len(bytes.TrimSpace(start[:n])) == 0
 	if !blank && !slices.ContainsFunc(f.openings, func(opening string) bool { return bytes.HasPrefix(start[:n], []byte(opening)) }) {
@@ -90,6 +104,9 @@ func (f runFile) checkKind() error {
 
 // checkWritable changes nothing.
 func (f runFile) checkWritable() error {
+	if f.remote != nil {
+		return f.explain(f.remote.replace(nil))
+	}
 	info, _ := os.Stat(f.path)
 	if f.stream() != nil || info != nil && info.Mode()&fs.ModeNamedPipe != 0 { // whose reader would take a close for the end
 		return nil
@@ -130,6 +147,9 @@ func (f runFile) stream() *os.File {
 }
 
 func (f runFile) save() error {
+	if f.remote != nil {
+		return f.explain(f.remote.replace(f.write))
+	}
 	if stream := f.stream(); stream != nil {
 		return f.explain(f.write(stream))
 	}

@@ -45,8 +45,8 @@ func (w *watcher) start(cfg mr.Config) (err error) {
 	profile := profileNamed(w.profile)
 	unused := func(f runFile) bool { return f.path == "" }
 	w.reports = slices.DeleteFunc([]runFile{
-		{"--stats", w.stats, []string{report.JSONOpening}, w.record.WriteJSON},
-		{"--report", w.report, []string{report.HTMLOpening}, w.record.WriteHTML},
+		{"--stats", w.stats, []string{report.JSONOpening}, w.record.WriteJSON, remoteFileAt(w.stats, cfg)},
+		{"--report", w.report, []string{report.HTMLOpening}, w.record.WriteHTML, remoteFileAt(w.report, cfg)},
 	}, unused)
 	all := slices.DeleteFunc(append([]runFile{profile.runFile(w.profileDir)}, w.reports...), unused)
 	if err := claimFiles(&w.outputs, all, cfg); err != nil {

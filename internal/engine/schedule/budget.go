@@ -7,6 +7,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"github.com/mrbatch/mrbatch/internal/storage"
 )
 
 // budget is a run's memory: first its demands, and then the plan that meets them.
@@ -19,6 +20,8 @@ type budget struct {
 	lent    int64 // of the heap's share, to a merge
 
 	announce func(memory.Plan)
+	// addSessions counts the connections of the file systems that have come into use.
+	addSessions func()
 }
 
 func newBudget(cfg *Config, graph *Graph, ctl *control.Control) *budget {
@@ -48,11 +51,17 @@ func newBudget(cfg *Config, graph *Graph, ctl *control.Control) *budget {
 			ctl.Callback(func() { cfg.Planned(plan) })
 		}
 	}
+	var counted int64
+	b.addSessions = func() {
+		held := storage.SessionMemory(ctl.Context())
+		d.Reserved, counted = d.Reserved+held-counted, held
+	}
 	return b
 }
 
 // addFiles counts a listing that is held for the whole run.
 func (b *budget) addFiles(files *input.Listing) {
+	b.addSessions()
 	d := &b.demands
 	d.Listing, d.Input, d.Decoder = d.Listing+files.Memory(), max(d.Input, files.Bytes()), max(d.Decoder, files.Decoders.Memory())
 	d.ReadsParquet = d.ReadsParquet || files.HasParquet()
@@ -69,6 +78,7 @@ func (b *budget) raise(demand *int64, bytes int64) error {
 }
 
 func (b *budget) settle() (err error) {
+	b.addSessions()
 	if b.plan, err = b.demands.Plan(b.total); err == nil {
 		b.pool = b.demands.NewPool(b.plan)
 		b.announce(b.plan)

@@ -20,6 +20,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/engine/output"
+	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/sortmerge"
 	"github.com/mrbatch/mrbatch/spill"
 )
@@ -81,6 +82,8 @@ func Run(ctx context.Context, cfg Config, graph *Graph, work func(*Engine) error
 }
 
 func attempt(ctx context.Context, cfg Config, graph *Graph, work func(*Engine) error) (metrics.Stats, error) {
+	ctx, endSessions := storage.BeginRun(ctx, cfg.Spill.Dir)
+	defer endSessions()
 	ctl, meter := control.New(ctx, cfg.Warn), metrics.NewMeter()
 	meter.Enter(0, graph.Steps[0].Name, 0, metrics.PhaseSetup, 0)
 	e := newEngine(cfg, graph, ctl, meter)

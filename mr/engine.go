@@ -10,6 +10,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
 	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
 	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/sortmerge"
 	"github.com/mrbatch/mrbatch/spill"
@@ -39,8 +40,8 @@ func (c *Config) engine() schedule.Config {
 		}
 	}
 	for _, format := range c.InputFormats {
-		if _, decodes := format.(input.ParquetFormat); decodes {
-			e.Input.Parquet = format
+		if plugin, ok := format.(interface{ ParquetDecoder() columnar.Decoder }); ok {
+			e.Input.Parquet = plugin.ParquetDecoder()
 		} else {
 			e.Input.Formats = append(e.Input.Formats, format)
 		}

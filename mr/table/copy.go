@@ -24,8 +24,13 @@ func (r *Row) Plain() bool {
 }
 
 // JSON returns column i of a JSON record as it was written, which tells 5 from
-// "5". It is nil for a missing member, and in other formats.
+// "5". It is nil for a missing member, and in other formats but Parquet.
 func (r *Row) JSON(i int) []byte {
+	if r.parquet != nil {
+		start := len(r.scratch)
+		r.scratch = appendJSON(r.scratch, r.parquet.picked[i], r.texts[i])
+		return r.scratch[start:]
+	}
 	if r.json == nil {
 		return nil
 	}

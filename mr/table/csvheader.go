@@ -256,58 +256,13 @@ func (s *source) nameInFirstFile(i int) (name string, earlier int, ok bool) {
 	return name, earlier, true
 }
 
-// findRepeat is findName, but passes over so many earlier columns of that name.
-func findRepeat(names []string, name string, earlier int) int {
-	exactly := func(known, name string) bool { return strings.TrimSpace(known) == name }
-	for _, same := range []func(a, b string) bool{exactly, sameName} {
-		seen := 0
-		for i, known := range names {
-			if same(known, name) {
-				if seen++; seen > earlier {
-					return i
-				}
-			}
-		}
-	}
-	return -1
-}
-
 // placeColumns sets Positions.
 func (s *source) placeColumns(rows []sampleRow) error {
-	for i, c := range s.columns {
-		position, numbered := c.position()
-		named := s.Find(c.name)
-		name, earlier, inherited := s.nameInFirstFile(i)
-		switch {
-		case inherited && s.Names != nil:
-			if position = findRepeat(s.Names, name, earlier); position < 0 {
-				return fmt.Errorf("%s (%s stands for that name, as in the first file)", unknownColumn(name, s.Names), c.name)
-			}
-		case named >= 0 && (!numbered || position >= s.Width):
-			position = named
-			if slices.Contains(s.Names[named+1:], s.Names[named]) {
-				s.notef("several columns are named %s; reading the first, column %d", quote(s.Names[named]), named+1)
-			}
-		case named >= 0 && named != position:
-			s.notef("taking %s for a position, the column named %s; the one named %s is column %d",
-				c.name, quote(s.Names[position]), quote(s.Names[named]), named+1)
-		case !numbered:
-			position = slices.Index(s.table.Usual, c.name)
-			if position < len(s.Names) && position >= 0 && !strings.Contains(strings.ToLower(s.Names[position]), c.name) {
-				s.notef("its header has no %q; reading column %d, %s, for it", c.name, position+1, quote(s.Names[position]))
-			}
-		}
-		switch {
-		case s.unbounded && position < maxWidth && (s.dialect.Delimiter != delimited.NoDelimiter || position == 0):
-			s.Width = max(s.Width, position+1)
-		case position >= s.Width && !numbered && s.Names != nil:
-			return errors.New(unknownColumn(c.name, s.Names))
-		case position >= s.Width && s.table.Header == 0 && len(rows) > 0 && findName(rows[0].fields, c.name) >= 0:
-			return fmt.Errorf("no column %d by position; if %s is a name in line %d, give --header", position+1, c.name, rows[0].line)
-		case position >= s.Width && s.Width <= 1:
-			return fmt.Errorf("no column %d: its rows have one field; if they should have more, give --delimiter, or --input-format fields to cut at blanks", position+1)
-		case position >= s.Width:
-			return fmt.Errorf("no column %d: its rows have %d fields, separated by %q", position+1, s.Width, s.Delimiter)
+	names := newNameIndex(s.Names)
+	for i := range s.columns {
+		position, err := s.placeColumn(i, names, rows)
+		if err != nil {
+			return err
 		}
 		s.Positions = append(s.Positions, position)
 	}
@@ -315,4 +270,46 @@ func (s *source) placeColumns(rows []sampleRow) error {
 		s.Names[i] = strings.TrimSpace(name)
 	}
 	return nil
+}
+
+func (s *source) placeColumn(i int, names *nameIndex, rows []sampleRow) (position int, err error) {
+	c := s.columns[i]
+	position, numbered := c.position()
+	named := names.find(c.name)
+	if named < 0 && len(s.Names) > 0 {
+		named = findField(s.Names[:1], c.name)
+	}
+	name, earlier, inherited := s.nameInFirstFile(i)
+	switch {
+	case inherited && s.Names != nil:
+		if position = names.findRepeat(name, earlier); position < 0 {
+			return 0, fmt.Errorf("%s (%s stands for that name, as in the first file)", unknownColumn(name, s.Names), c.name)
+		}
+	case named >= 0 && (!numbered || position >= s.Width):
+		position = named
+		if len(names.exact[s.Names[named]]) > 1 {
+			s.notef("several columns are named %s; reading the first, column %d", quote(s.Names[named]), named+1)
+		}
+	case named >= 0 && named != position:
+		s.notef("taking %s for a position, the column named %s; the one named %s is column %d",
+			c.name, quote(s.Names[position]), quote(s.Names[named]), named+1)
+	case !numbered:
+		position = slices.Index(s.table.Usual, c.name)
+		if position < len(s.Names) && position >= 0 && !strings.Contains(strings.ToLower(s.Names[position]), c.name) {
+			s.notef("its header has no %q; reading column %d, %s, for it", c.name, position+1, quote(s.Names[position]))
+		}
+	}
+	switch {
+	case s.unbounded && position < maxWidth && (s.dialect.Delimiter != delimited.NoDelimiter || position == 0):
+		s.Width = max(s.Width, position+1)
+	case position >= s.Width && !numbered && s.Names != nil:
+		return 0, errors.New(unknownColumn(c.name, s.Names))
+	case position >= s.Width && s.table.Header == 0 && len(rows) > 0 && findName(rows[0].fields, c.name) >= 0:
+		return 0, fmt.Errorf("no column %d by position; if %s is a name in line %d, give --header", position+1, c.name, rows[0].line)
+	case position >= s.Width && s.Width <= 1:
+		return 0, fmt.Errorf("no column %d: its rows have one field; if they should have more, give --delimiter, or --input-format fields to cut at blanks", position+1)
+	case position >= s.Width:
+		return 0, fmt.Errorf("no column %d: its rows have %d fields, separated by %q", position+1, s.Width, s.Delimiter)
+	}
+	return position, nil
 }

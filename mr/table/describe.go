@@ -16,11 +16,17 @@ import (
 	"github.com/mrbatch/mrbatch/mr"
 )
 
+// describedColumns are the most that are listed.
+const describedColumns = 1000
+
 // Describe says how a file with this head would be read, for a person: its format,
 // header and columns, and the flags that overrule each choice. The wording may
 // change. Text from the file holds no control characters. The head is as for an
 // [mr.FrameFunc], and the error may be [mr.ErrShortHead].
 func (o *Options) Describe(file mr.File, head []byte) (string, error) {
+	if file.Parquet != nil {
+		return o.describeParquet(file)
+	}
 	s, err := o.learnEveryColumn(file, newSample(head))
 	if errors.Is(err, mr.ErrShortHead) {
 		return "", err
@@ -63,7 +69,6 @@ func (o *Options) Describe(file mr.File, head []byte) (string, error) {
 
 // learnEveryColumn returns the source that a job would have if it named every column.
 func (o *Options) learnEveryColumn(file mr.File, head sample) (*source, error) {
-	const mostColumns = 1000
 	learn := func(header HeaderRule, columns []column) (*source, error) {
 		t := &Table{Options: *o}
 		t.Where, t.Header = nil, header
@@ -93,7 +98,7 @@ func (o *Options) learnEveryColumn(file mr.File, head sample) (*source, error) {
 			columns = append(columns, column{name: path})
 		}
 	}
-	s, err = learn(header, columns[:min(len(columns), mostColumns)])
+	s, err = learn(header, columns[:min(len(columns), describedColumns)])
 	s.table.Header = o.Header
 	return s, err
 }
@@ -176,11 +181,16 @@ func (s *source) describedNotes(head []byte) []string {
 		notes = append(notes, fmt.Sprintf("%s; the first: %s", countOf(s.sampled.bad, "bad record"), s.sampled.firstBad))
 	}
 	for i, note := range notes {
-		if !utf8.ValidString(note) || strings.ContainsFunc(note, unicode.IsControl) {
-			notes[i] = strconv.Quote(note)
-		}
+		notes[i] = printable(note)
 	}
 	return notes
+}
+
+func printable(text string) string {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl) {
+		return strconv.Quote(text)
+	}
+	return text
 }
 
 // writeAligned writes cells in columns.

@@ -49,13 +49,8 @@ func (s *source) summarize(head sample) (summaries []columnSummary, rows int) {
 }
 
 func (c *columnSummary) add(row *Row, i int) {
-	const mostExamples = 3
 	c.filled++
-	if len(c.examples) < mostExamples {
-		if example := showValue(row.Text(i)); !slices.Contains(c.examples, example) {
-			c.examples = append(c.examples, example)
-		}
-	}
+	c.addExample(row, i)
 	number, isNumber := row.Number(i)
 	// Any number could be a count of seconds, so only a log's format makes one a time.
 	if !isNumber || row.source.Types[i].IsTime() {
@@ -73,6 +68,15 @@ func (c *columnSummary) add(row *Row, i int) {
 	c.numbers++
 	if _, whole := number.Int64(); whole {
 		c.integers++
+	}
+}
+
+func (c *columnSummary) addExample(row *Row, i int) {
+	const mostExamples = 3
+	if len(c.examples) < mostExamples {
+		if example := showValue(row.Text(i)); !slices.Contains(c.examples, example) {
+			c.examples = append(c.examples, example)
+		}
 	}
 }
 

@@ -14,16 +14,16 @@ type Layout struct {
 	Delimiter byte
 	// Header is the header row as it was written, with its line end, or nil.
 	Header []byte
-	// Names are the header's names without outer spaces, a log's columns, or the
+	// Names are the header's names without outer spaces, a log's or Parquet's columns, or the
 	// names that a JSON file's first records have. They are nil without a header.
 	Names []string
 	// Width is how many columns there are.
 	Width int
 	// Positions says where each of the table's Columns is in [Row.Fields], and then
-	// each condition's. A JSON path that is not among Names has -1.
+	// each condition's. A path into JSON or Parquet that is not among Names has -1.
 	Positions []int
 	// Types says how each of them is read: as its suffix says, except that a log's
-	// time is a Time without one.
+	// time is a Time without one, and that a Sorted table takes Parquet's own types.
 	Types []Type
 
 	dialect   delimited.Dialect

@@ -25,6 +25,7 @@ type Row struct {
 	// A scanner sets these once, if they apply to it.
 	csv            *delimited.Scanner
 	json           *jsonl.Scanner
+	parquet        *parquetScanner
 	parsedTime     *clock.Instant // the time in the column at parsedPosition
 	parsedPosition int
 	written        func(record []byte) []byte // finds a record in the chunk, if raw is from a copy
@@ -46,7 +47,7 @@ func (r *Row) Reject(reason string) {
 		return
 	}
 	if r.in != nil {
-		r.in.Reject(r.written(r.raw), reason)
+		r.in.Reject(r.reported(), reason)
 	} else {
 		r.source.sampled.reject(reason)
 	}
@@ -55,13 +56,25 @@ func (r *Row) Reject(reason string) {
 // Flag reports the row like a bad record, though the job still uses it.
 func (r *Row) Flag(reason string) {
 	if r.in != nil {
-		r.in.Flag(r.written(r.raw), reason)
+		r.in.Flag(r.reported(), reason)
 	}
 }
 
+func (r *Row) reported() []byte {
+	if r.parquet != nil {
+		return r.parquet.reported()
+	}
+	return r.written(r.raw)
+}
+
 // Raw returns the row as it was written, without its line end. A JSON object that
-// runs over several lines is given as one.
-func (r *Row) Raw() []byte { return r.raw }
+// runs over several lines is given as one. A row of Parquet is made into such an object.
+func (r *Row) Raw() []byte {
+	if r.parquet != nil {
+		return r.parquet.raw()
+	}
+	return r.raw
+}
 
 // Layout returns the layout of the row's file.
 func (r *Row) Layout() *Layout { return &r.source.Layout }

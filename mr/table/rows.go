@@ -41,7 +41,10 @@ func Rows(in *mr.Input) iter.Seq[*Row] {
 
 // startRows returns a Row without a source if no Table framed the task's file.
 func startRows(in *mr.Input) *Row {
-	if s, framed := in.Framing().(*source); framed {
+	switch s := in.Framing().(type) {
+	case *source:
+		return s.startRows(in)
+	case parquetSource:
 		return s.startRows(in)
 	}
 	in.CountRecords(0)
@@ -68,7 +71,7 @@ func (r *Row) begin(chunk []byte) scanner {
 	}
 	r.checksUTF8 = r.source.Format != Log && !seemsUTF8(chunk)
 	r.scanner.reset(chunk)
-	if r.filters || r.checksUTF8 {
+	if r.parquet == nil && (r.filters || r.checksUTF8) {
 		return &r.screened
 	}
 	return r.scanner

@@ -1,4 +1,4 @@
-// Package table reads columns by name from CSV, TSV, JSON and logs.
+// Package table reads columns by name from CSV, TSV, JSON, logs and Parquet.
 //
 // A job names its columns in a [Table], hands [Table.Frame] to the engine, and
 // ranges over [Rows] in its mapper:
@@ -25,6 +25,9 @@
 // quoted line break whole wherever a split falls. Rows then cuts out only the
 // columns that were named, allocates nothing per record, and reports the
 // records that it cannot read as bad.
+//
+// Parquet needs the plugin mr/parquet. Its values are given as the text that they would
+// have in CSV, and only the named columns are decoded until a job asks for a whole row.
 package table
 
 import (
@@ -41,11 +44,12 @@ type Format uint8
 
 // The formats. The zero Format means that each file's is detected.
 const (
-	CSV    Format = iota + 1 // RFC 4180, with any delimiter
-	TSV                      // tabs, with no quoting
-	JSONL                    // JSON objects: one a line, indented, or in an array
-	Log                      // lines in a known log format, or that of --log-format or --pattern
-	Fields                   // words between blanks, as awk cuts them
+	CSV     Format = iota + 1 // RFC 4180, with any delimiter
+	TSV                       // tabs, with no quoting
+	JSONL                     // JSON objects: one a line, indented, or in an array
+	Log                       // lines in a known log format, or that of --log-format or --pattern
+	Fields                    // words between blanks, as awk cuts them
+	Parquet                   // which is known by its first bytes, whatever the options say
 )
 
 // A HeaderRule says whether CSV and TSV files have a header.
@@ -106,9 +110,10 @@ type Table struct {
 	// gets a warning if it holds numbers or times, which text puts out of order.
 	Sorted bool
 
-	findings findings
-	first    atomic.Pointer[Layout]
-	known    map[string]bool // the JSON paths that some file has had
+	findings       findings
+	first          atomic.Pointer[Layout]
+	known          map[string]bool // the JSON paths that some file has had
+	takesWholeRows atomic.Bool     // so that later tasks on Parquet decode every column from the start
 }
 
 // Check reports what is wrong with the columns whatever the input is, which is
@@ -147,6 +152,11 @@ func (t *Table) Frame(file mr.File, head []byte) (mr.Framing, error) {
 	if err := t.Check(); err != nil {
 		return nil, err
 	}
+	if file.Parquet != nil {
+		return t.frameParquet(file)
+	} else if t.Format == Parquet {
+		return nil, fmt.Errorf("%s: it is not a Parquet file", file.Name)
+	}
 	s := t.newSource(file, t.columns())
 	if err := s.learn(newSample(head)); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, s.explain(err, file, head))
@@ -176,8 +186,9 @@ type source struct {
 	sampled         *sampleReport // if set, it takes what is reported of the sample's rows
 	above           linesAbove
 	reader          reader
-	objects         *objectReader // the reader, or one inside it, for JSON that is not in lines
-	notes           []string      // warnings
+	objects         *objectReader  // the reader, or one inside it, for JSON that is not in lines
+	parquet         *parquetReader // the reader, for Parquet
+	notes           []string       // warnings
 
 	keepsEmptyRows bool // a query reads them as rows of NULLs
 }

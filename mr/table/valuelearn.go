@@ -45,12 +45,9 @@ func (s *source) learnValues(head sample) error {
 	if s.table.values.thousands != 0 {
 		s.doubt = ""
 	}
-	// Advice on the command line is given once for a run of files that are alike.
-	earlier := s.table.First()
-	advises := earlier == nil || earlier.Format != s.Format
 	wantsAll := make([]bool, len(s.columns))
 	for i := range wantsAll {
-		wantsAll[i] = advises && (s.table.Sorted || i >= len(s.table.Columns))
+		wantsAll[i] = s.advises() && (s.table.Sorted || i >= len(s.table.Columns))
 	}
 	// A few rows settle most columns. The rest of the head is read only if they do not.
 	first, more := s.firstValues(head, fewRows, wantsAll)
@@ -61,10 +58,22 @@ func (s *source) learnValues(head sample) error {
 	if s.isDelimited() && s.decimal == '.' && slices.ContainsFunc(s.spellings, func(column spelling) bool { return column.open }) {
 		s.commas = s.showsCommas(head)
 	}
+	return s.adviseOnValues(first)
+}
+
+// advises reports whether to give advice on the command line, which is done once for a run of files that are alike.
+func (s *source) advises() bool {
+	earlier := s.table.First()
+	return earlier == nil || earlier.Format != s.Format
+}
+
+// adviseOnValues holds the columns and the conditions against the first values of each.
+func (s *source) adviseOnValues(first [][]string) error {
+	advises := s.advises()
 	probe := &Row{source: s, texts: make([][]byte, len(s.columns))}
 	probe.startValues()
 	for i, texts := range first[:len(s.table.Columns)] {
-		if wantsAll[i] && s.Types[i] == 0 {
+		if advises && s.table.Sorted && s.Types[i] == 0 {
 			probe.noteTextOrder(i, texts)
 		}
 	}
@@ -140,6 +149,9 @@ func (s *source) learnSpellings(first [][]string) (settled bool) {
 	for i, texts := range first {
 		s.learnNumbers(&s.spellings[i], texts)
 		ordered := s.learnTimes(i, texts)
+		if s.parquet != nil {
+			s.parquet.keepOwnSpelling(i, &s.spellings[i])
+		}
 		settled = settled && ordered && !s.spellings[i].open && len(texts) > 0
 	}
 	return settled

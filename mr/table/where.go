@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/format/clock"
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
 	"github.com/mrbatch/mrbatch/internal/format/decimal"
 )
 
@@ -122,11 +123,16 @@ func (c *Condition) compile() (err error) {
 	return fmt.Errorf("%q is not a time such as 2024-03-01 or 2024-03-01T10:00:00Z", c.value)
 }
 
+// converts reports whether the condition may read its column as numbers or times.
+func (c *Condition) converts() bool { return c.asNumber || c.asTime || c.column.as.IsTime() }
+
 // A test is a condition, as one task applies it.
 type test struct {
 	*Condition
 	column int
 	time   clock.Instant
+	// equalsNumber makes = and != compare numbers, as the file says that the column holds them.
+	equalsNumber bool
 }
 
 func (r *Row) newTest(c *Condition, column int) test {
@@ -134,6 +140,11 @@ func (r *Row) newTest(c *Condition, column int) test {
 		c = c.onWholeName
 	}
 	t := test{Condition: c, column: column}
+	if p := r.source.parquet; p != nil && p.picked[column].Kind == columnar.Number && c.column.as == 0 && c.isEquality() {
+		own := *c
+		own.number, t.equalsNumber = ParseNumber(c.value)
+		t.Condition = &own
+	}
 	t.time, _ = r.clock.Parse(c.value)
 	if c.column.as.IsTime() && clock.IsYearOrMonth(c.value) {
 		t.time, _ = readPeriod(r.clock, c.value, c.column.as)
@@ -179,6 +190,12 @@ func (r *Row) compare(t *test) (order int, ok bool) {
 		}
 		if t.pattern.Match(text) {
 			return 0, true
+		}
+		return 1, true
+	}
+	if t.equalsNumber {
+		if number, ok := r.Number(t.column); ok {
+			return number.Compare(t.number), true
 		}
 		return 1, true
 	}

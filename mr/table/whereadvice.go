@@ -106,7 +106,7 @@ func (r *Row) advise(t *test, texts []string) string {
 
 func (r *Row) adviseOnBlank(t *test) string {
 	value, format := string(t.value), r.source.Format
-	if format == Log && value == "-" || format == JSONL && value == "null" && !t.quoted || slices.Contains(r.source.table.values.nulls, value) {
+	if format == Log && value == "-" || (format == JSONL || format == Parquet) && value == "null" && !t.quoted || slices.Contains(r.source.table.values.nulls, value) {
 		return "that is read as blank, so write " + shellQuote(t.Condition.column.spec+t.operator)
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 // Fields returns the text of every column of the row's file, in the order of its
 // [Layout]: Width of them, blank where the row has none. Whole is false if the
 // row holds more, as a JSON record or a log line may that is unlike the first ones.
+// Of Parquet, NULL is nil and an empty string is not.
 func (r *Row) Fields() (fields [][]byte, whole bool) {
 	width := r.source.Width
 	r.fields = slices.Grow(r.fields[:0], width)[:width]

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
+	"github.com/mrbatch/mrbatch/internal/storage"
 )
 
 // Parquet is an open Parquet file. The engine does not parse it: the job's FrameFunc
@@ -15,12 +17,12 @@ import (
 type Parquet struct {
 	io.ReaderAt // until the file's last task ends
 	Memory      MemoryLimit
-	// Plugin is that of the Options, or nil.
-	Plugin Format
+	MaxRecord   int64
+	Decoder     columnar.Decoder // that of the Options
 }
 
-// ParquetFormat marks the Format that is the plugin. It is never asked for lines.
-type ParquetFormat interface{ DecodesParquet() }
+// Expect is [storage.Expect].
+func (p *Parquet) Expect(offset, length int64) { storage.Expect(p.ReaderAt, offset, length) }
 
 // MemoryLimit is how much of the heap a task may decode in. See [Task.Hold].
 type MemoryLimit struct {
@@ -67,7 +69,7 @@ func (q *Queue) OpenParquet(index int) (file File, closeFile func(), err error) 
 }
 
 func (q *Queue) takeAsParquet(s *source) {
-	s.Parquet = &Parquet{s.raw, MemoryLimit{q.plan.Parquet, q.opts.Memory}, q.opts.Parquet}
+	s.Parquet = &Parquet{s.raw, MemoryLimit{q.plan.Parquet, q.opts.Memory}, q.plan.MaxRecord, q.opts.Parquet}
 }
 
 // frameParquet asks the job for the file's row groups.
@@ -137,10 +139,33 @@ func (t *Task) Hold(bytes int64) error {
 		return limit.Exceeded(fmt.Sprintf("a row group of %s, which takes %s to decode", displayName(t.source.Name), memory.Show(bytes)), bytes)
 	}
 	t.queue.long.Expect()
+	t.heldMore = true
 	return t.turn.Wait()
 }
 
-// beginRowGroups leaves a task no text, and has it place its bad records by their rows.
-func (t *Task) beginRowGroups() {
-	t.exhausted, t.counts.firstOfFile, t.counts.counted = true, true, true
+// RowGroup is the current one. To NextChunk each is a chunk of no bytes.
+func (t *Task) RowGroup() RowGroup { return t.RowGroups()[t.groupsBegun-1] }
+
+func (t *Task) nextRowGroup() bool {
+	t.groupsBegun++
+	return t.groupsBegun <= len(t.RowGroups())
 }
+
+// KeepScanner leaves buffers to the worker's next task, unless they are more than its share.
+func (t *Task) KeepScanner(scanner columnar.Scanner) {
+	if !t.heldMore {
+		t.buffers.scanner = scanner
+	}
+}
+
+// TakeScanner returns what the worker's last task kept, or nil.
+func (t *Task) TakeScanner() (scanner columnar.Scanner) {
+	scanner, t.buffers.scanner = t.buffers.scanner, nil
+	return scanner
+}
+
+// OnEnd has end called once the job has returned or panicked.
+func (t *Task) OnEnd(end func()) { t.atEnd = append(t.atEnd, end) }
+
+// SavesRejects reports whether bad records go to a file.
+func (t *Task) SavesRejects() bool { return t.queue.bad.rejects != nil }

@@ -90,7 +90,7 @@ func (q *Queue) Next(buffers *Buffers) (*Task, error) {
 	t.counts = taskCounts{firstOfFile: first, file: s.Name, skippedLines: s.skippedLines}
 	switch {
 	case s.Parquet != nil:
-		t.beginRowGroups()
+		t.counts.firstOfFile, t.counts.counted = true, true // as rows have their numbers from the footer
 		q.assignRowGroups(t)
 	case q.shared != nil:
 		q.reading = make(chan struct{})

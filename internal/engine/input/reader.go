@@ -16,6 +16,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/files"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/metrics"
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
 	"github.com/mrbatch/mrbatch/internal/storage"
 )
 
@@ -24,7 +25,7 @@ type Options struct {
 	Stdin     io.Reader
 	Systems   storage.Systems
 	Formats   []Format
-	Parquet   Format // the plugin with which package table decodes it, or nil
+	Parquet   columnar.Decoder // the plugin with which package table decodes it, or nil
 	Encoding  string
 	Strict    bool
 	SplitSize int64 // as the user gave it, or 0

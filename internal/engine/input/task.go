@@ -11,12 +11,16 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/engine/ordered"
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
 )
 
 var newline = []byte{'\n'}
 
 // Buffers are what a worker keeps from one task to the next. The zero value is ready.
-type Buffers struct{ chunk, carry []byte }
+type Buffers struct {
+	chunk, carry []byte
+	scanner      columnar.Scanner
+}
 
 // Task is the input of a map task: whole records from one file. It is not safe for concurrent use.
 type Task struct {
@@ -39,6 +43,10 @@ type Task struct {
 	reading                  chan struct{} // to close when the task has read its share of that
 	endsMidFile              bool
 	exhausted                bool
+
+	groupsBegun int
+	heldMore    bool // than its share, for decoding
+	atEnd       []func()
 
 	counts      taskCounts
 	chunkLines  int64
@@ -117,6 +125,9 @@ func (t *Task) NextChunk() bool {
 	if t.exhausted || t.queue.control.Err() != nil {
 		return false
 	}
+	if t.source.Parquet != nil {
+		return t.nextRowGroup()
+	}
 	plan := t.queue.plan
 	step := plan.Chunk
 	if t.reading != nil && t.queue.opts.SplitSize > 0 {
@@ -184,7 +195,7 @@ func (t *Task) Run(job func() error) (err error) {
 			return cmp.Or(t.queue.control.Err(), readError(t.source.Name, err))
 		}
 	}
-	if err := job(); err != nil {
+	if err := t.runJob(job); err != nil {
 		return err
 	}
 	for t.NextChunk() { //nolint:revive // what the job left unread still has lines to count
@@ -198,6 +209,16 @@ func (t *Task) Run(job func() error) (err error) {
 	t.queue.long.Collect(t.queue.plan.MaxRecord)
 	done, bad := t.counts, t.queue.bad
 	return t.turn.Done(func() error { bad.retire(&done); return bad.checkLimit(false) })
+}
+
+func (t *Task) runJob(job func() error) error {
+	defer func() {
+		for _, end := range t.atEnd {
+			end()
+		}
+		t.atEnd = nil
+	}()
+	return job()
 }
 
 func (t *Task) release() {
@@ -214,6 +235,9 @@ func (t *Task) release() {
 }
 
 func (t *Task) describePanic(err error) error {
+	if t.source.Parquet != nil {
+		return t.Fail(nil, fmt.Errorf("at or after this row, %w", err))
+	}
 	if t.Record < 0 {
 		return t.Fail(nil, fmt.Errorf("at or after this line, %w", err))
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -65,12 +66,8 @@ type describer struct {
 func (d *describer) describeAll(files *mr.Files, out *mr.Output) error {
 	for index := range files.Len() {
 		file := mr.File{Name: string(files.AppendFileName(nil, index)), Index: index}
-		text, err := files.Open(index)
+		description, err := d.describeFile(files, file)
 		if err != nil {
-			return err
-		}
-		description, err := d.describe(file, text)
-		if err := errors.Join(err, text.Close()); err != nil {
 			return err
 		}
 		if index > 0 {
@@ -82,6 +79,33 @@ func (d *describer) describeAll(files *mr.Files, out *mr.Output) error {
 		}
 	}
 	return nil
+}
+
+func (d *describer) describeFile(files *mr.Files, file mr.File) (string, error) {
+	task := (*schedule.Task)(files.Task)
+	if task.Files().IsParquet(file.Index) {
+		opened, closeFile, err := task.Queue().OpenParquet(file.Index)
+		if err != nil {
+			return "", err
+		}
+		defer closeFile()
+		return d.orFailure(d.options.Describe(mr.File(opened), nil))
+	}
+	text, err := files.Open(file.Index)
+	if err != nil {
+		return "", err
+	}
+	description, err := d.describe(file, text)
+	return description, errors.Join(err, text.Close())
+}
+
+// orFailure describes a file that is no table, and goes on to the next.
+func (d *describer) orFailure(description string, err error) (string, error) {
+	if _, short := errors.AsType[*mr.MemoryError](err); short || err == nil {
+		return description, err
+	}
+	d.unreadable++
+	return "cannot be read: " + printable(err.Error()) + "\n", nil
 }
 
 // describe reads as much of text as a job's [mr.FrameFunc] would be shown.
@@ -104,11 +128,7 @@ func (d *describer) describe(file mr.File, text io.Reader) (string, error) {
 			}
 			err = fmt.Errorf("%w (--max-record raises the limit)", err)
 		}
-		if err != nil {
-			d.unreadable++
-			return "cannot be read: " + printable(err.Error()) + "\n", nil
-		}
-		return description, nil
+		return d.orFailure(description, err)
 	}
 }
 

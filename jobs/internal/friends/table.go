@@ -32,7 +32,7 @@ func edgeFrame(options table.Options, always bool) mr.FrameFunc {
 	// A header of two names is an edge between strangers, which shows in no row.
 	options.Header = cmp.Or(options.Header, table.NoHeader)
 	return func(file mr.File, head []byte) (mr.Framing, error) {
-		if !always && !needsTable(head) {
+		if !always && file.Parquet == nil && !needsTable(head) {
 			return mr.Lines, nil
 		}
 		edges := &table.Table{Options: options}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mrbatch/mrbatch/codec"
+	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/jobs/internal/sortable"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -35,7 +36,7 @@ func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[
 	}
 	safeRow := q.heap.SafeRow(int(q.keys))
 	for row := range table.Rows(in) {
-		if len(row.Raw()) > safeRow {
+		if heapshare.Longer(row, safeRow) {
 			if err := q.heap.AwaitKey(in, row, int(q.keys)); err != nil {
 				return err
 			}

@@ -88,6 +88,12 @@ func (c *Claim) Release() { c.share.taken.Add(-int64(c.taken)) }
 // needs no [Share.AwaitKey].
 func (s *Share) SafeRow(columns int) int { return s.short / max(columns, 1) }
 
+// Longer reports whether a row of text has more than so many bytes. A row of Parquet has
+// waited for its room already, with every column that the job names.
+func Longer(row *table.Row, length int) bool {
+	return row.Layout().Format != table.Parquet && len(row.Raw()) > length
+}
+
 // AwaitKey returns once the task may put the row's first columns together, which
 // can be longer than the row if they overlap. If they can never fit it fails the run.
 func (s *Share) AwaitKey(in *mr.Input, row *table.Row, columns int) error {

@@ -22,13 +22,14 @@ const (
 
 // A Style is how rows are written, whatever their columns.
 type Style struct {
-	syntax syntax
-	like   *table.Layout // the file that is imitated, or nil
-	crlf   bool
+	syntax      syntax
+	like        *table.Layout // the file that is imitated, or nil
+	crlf        bool
+	quotesEmpty bool // so that an empty string differs from NULL
 }
 
 // Style returns the style that --format names, or else that of the source's first
-// file. A log stays a log only if the job takes [AnyLines].
+// file. A log stays a log only if the job takes [AnyLines], and Parquet becomes CSV.
 func (s *Source) Style(cfg *mr.Config, lines Lines) Style {
 	if cfg.Format == mr.JSONL {
 		return Style{syntax: objects}
@@ -36,8 +37,10 @@ func (s *Source) Style(cfg *mr.Config, lines Lines) Style {
 	if cfg.Format != 0 || cfg.OutputFormat != nil || s.Table.First() == nil {
 		return Style{}
 	}
-	style := Style{delimited, s.Table.First(), s.crlf}
+	style := Style{syntax: delimited, like: s.Table.First(), crlf: s.crlf}
 	switch {
+	case style.like.Format == table.Parquet:
+		style.like, style.quotesEmpty = s.asCSV, true
 	case style.like.Format == table.JSONL:
 		style.syntax = objects
 	case style.like.Format == table.Log && lines == AnyLines:

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
 	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -29,6 +30,7 @@ type Packer struct {
 	source      *Source
 	columns     Columns
 	file        *table.Layout
+	typed       []columnar.Column // of a Parquet file
 	lines       Lines
 	keepsExtras bool
 	claim       *heapshare.Claim
@@ -65,9 +67,9 @@ func (s *Source) Rows(in *mr.Input, style func() Style, lines Lines) iter.Seq2[*
 		for row := range table.Rows(in) {
 			var err error
 			if p == nil {
-				p, err = s.newPacker(claim, row.Layout(), style, lines)
+				p, err = s.newPacker(claim, in.Framing(), row.Layout(), style, lines)
 			}
-			if err == nil && len(row.Raw()) > safeRow {
+			if err == nil && heapshare.Longer(row, safeRow) {
 				err = s.Heap.AwaitKey(in, row, columns)
 			}
 			if err != nil {
@@ -81,8 +83,8 @@ func (s *Source) Rows(in *mr.Input, style func() Style, lines Lines) iter.Seq2[*
 	}
 }
 
-func (s *Source) newPacker(claim *heapshare.Claim, file *table.Layout, style func() Style, lines Lines) (*Packer, error) {
-	p := &Packer{source: s, columns: s.Columns(), file: file, keepsExtras: true, claim: claim}
+func (s *Source) newPacker(claim *heapshare.Claim, framing mr.Framing, file *table.Layout, style func() Style, lines Lines) (*Packer, error) {
+	p := &Packer{source: s, columns: s.Columns(), file: file, typed: parquetColumns(framing), keepsExtras: true, claim: claim}
 	if s.Picked {
 		return p, nil
 	}
@@ -107,10 +109,10 @@ func (s *Source) newPacker(claim *heapshare.Claim, file *table.Layout, style fun
 	return p, nil
 }
 
-// checkNoneLacking holds a header to the first one. Other files do not say in
+// checkNoneLacking holds a header or a schema to the first one. Other files do not say in
 // advance what they have.
 func (p *Packer) checkNoneLacking(first *table.Layout) error {
-	if first.Header == nil || p.file.Header == nil || slices.Equal(first.Names, p.file.Names) {
+	if !statesNames(first) || !statesNames(p.file) || slices.Equal(first.Names, p.file.Names) {
 		return nil
 	}
 	found := make([]bool, len(first.Names))
@@ -126,6 +128,8 @@ func (p *Packer) checkNoneLacking(first *table.Layout) error {
 	}
 	return nil
 }
+
+func statesNames(file *table.Layout) bool { return file.Header != nil || file.Format == table.Parquet }
 
 func (p *Packer) inOrder() bool {
 	for i, column := range p.to {
@@ -155,7 +159,7 @@ func (p *Packer) Pack(row *table.Row) (packed []byte, ok bool) {
 		p.packed = append(append(p.packed[:0], packedLine), row.Raw()...)
 		return p.packed, true
 	}
-	if (p.fields == nil || len(row.Raw()) > p.safeRow) && !p.makeRoom(row) {
+	if (p.fields == nil || heapshare.Longer(row, p.safeRow)) && !p.makeRoom(row) {
 		return nil, false
 	}
 	clear(p.fields)
@@ -228,15 +232,19 @@ func (p *Packer) pick(row *table.Row, column int) Field {
 func (p *Packer) takeFields(row *table.Row) (whole bool) {
 	fields, whole := row.Fields()
 	for i, content := range fields {
+		field := Field{content, text}
+		if p.typed != nil && content != nil && (len(content) == 0 || p.typed[i].IsLiteral(content)) {
+			field.kind = literal
+		}
 		switch {
 		case i < len(p.to) && p.to[i] >= 0:
-			p.fields[p.to[i]] = Field{content, text}
+			p.fields[p.to[i]] = field
 		case len(content) == 0:
 		case i < len(p.file.Names) && p.file.Names[i] != "":
-			p.addExtra([]byte(p.file.Names[i]), Field{content, text})
+			p.addExtra([]byte(p.file.Names[i]), field)
 		default:
 			var room [8]byte
-			p.addExtra(strconv.AppendInt(append(room[:0], 'c'), int64(i+1), 10), Field{content, text})
+			p.addExtra(strconv.AppendInt(append(room[:0], 'c'), int64(i+1), 10), field)
 		}
 	}
 	return whole

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
 	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -34,6 +35,8 @@ type Source struct {
 	Heap *heapshare.Share
 
 	crlf    bool
+	typed   []columnar.Column       // of the first file, if it is Parquet
+	asCSV   *table.Layout           // what is imitated in place of that
 	columns atomic.Pointer[Columns] // once there is a first file
 }
 
@@ -50,8 +53,33 @@ func (s *Source) Frame(file mr.File, head []byte) (mr.Framing, error) {
 	if err == nil && isFirst && s.Table.First() != nil {
 		_, end, _ := framing.Scan(0, head)
 		s.crlf = bytes.HasSuffix(head[:max(end, 0)], []byte("\r\n"))
+		if first := s.Table.First(); first.Format == table.Parquet {
+			s.typed, s.asCSV = parquetColumns(framing), csvLayout(first.Names)
+		}
 	}
 	return framing, err
+}
+
+// ParquetColumns are those of the first file, or nil if that is not Parquet.
+func (s *Source) ParquetColumns() []columnar.Column { return s.typed }
+
+func parquetColumns(framing mr.Framing) []columnar.Column {
+	if file, ok := framing.(interface{ ParquetColumns() []columnar.Column }); ok {
+		return file.ParquetColumns()
+	}
+	return nil
+}
+
+// csvLayout is that of a CSV file with these columns.
+func csvLayout(names []string) *table.Layout {
+	like := &table.Layout{Format: table.CSV, Delimiter: ',', Header: []byte{}}
+	for i, name := range names {
+		if i > 0 {
+			like.Header = append(like.Header, like.Delimiter)
+		}
+		like.Header, _ = like.AppendField(like.Header, []byte(name))
+	}
+	return like
 }
 
 // Columns are the fields of a source's packed rows.
@@ -97,7 +125,7 @@ func (s *Source) name(column int) string {
 		if at := first.Positions[column]; at >= 0 && at < len(first.Names) {
 			return first.Names[at]
 		}
-		if first.Types[column] == 0 && first.Format == table.JSONL {
+		if first.Types[column] == 0 && (first.Format == table.JSONL || first.Format == table.Parquet) {
 			return s.Table.Columns[column] // a path may end like a suffix
 		}
 	}

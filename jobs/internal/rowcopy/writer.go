@@ -120,6 +120,8 @@ func (w *Writer) opened() []byte {
 // has it in many rows.
 func (w *Writer) AppendField(dst []byte, column int, f Field) []byte {
 	switch {
+	case w.style.quotesEmpty && f.kind == literal && len(f.text) == 0:
+		return append(dst, w.style.like.Delimiter, '"', '"')
 	case w.style.syntax == delimited:
 		dst, exact := w.style.like.AppendField(append(dst, w.style.like.Delimiter), f.text)
 		if !exact && !w.escaped {

@@ -61,14 +61,12 @@ func (s *source) hashLines(text sample) (length int, err error) {
 		length += len(line)
 	}
 	switch {
-	case !surelyComment(text.text):
-		return 0, nil
-	case !text.cut:
-		return last, nil // a header without rows
-	case s.seeksHeader():
+	case !surelyComment(text.text), !s.seeksHeader():
+		return 0, nil // with nothing below them, they are the rows
+	case text.cut:
 		return 0, shortHead{errors.New("no header follows the lines at its start that open with #")}
 	}
-	return 0, nil
+	return last, nil // a header without rows
 }
 
 // passComments moves skip past those lines of text that are comments, where text is

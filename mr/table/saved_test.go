@@ -57,6 +57,7 @@ func TestLinesAboveTheTable(t *testing.T) {
 		{name: "header as a comment", file: "# x,y\n1,2\n", columns: "x,y", rows: "1|2/"},
 		{name: "a column named #", file: "#,name\n1,ann\n", columns: "#,name", rows: "1|ann/"},
 		{name: "colours", file: "#ff0000,1\nblue,2\n", columns: "1", rows: "#ff0000/blue/"},
+		{name: "numbered rows", file: "# 1,a\n# 2,b\n# 3,c\n", columns: "2", rows: "a/b/c/", warning: "give --comment '#'"},
 		{name: "later comment", file: "a,b\n1,2\n# 3,4\n", columns: "b", rows: "2/4/", warning: "give --comment '#'"},
 		{name: "chosen", file: "// x;y;\"z\na,b\n// 1,\"2\n3,\"\n// 4\"\n/,5\n//", columns: "b", flags: flags("--comment=//"), rows: "\n// 4/5/"},
 		{name: "none", file: "# a,1\nb,2\n", columns: "1", flags: flags("--comment=none"), rows: "# a/b/"},

@@ -115,3 +115,16 @@ func (v *Vector) NotNull(rows, buf []int32) []int32 {
 func (v *Vector) Alias(src *Vector) {
 	v.Ints, v.Highs, v.Floats, v.Strs, v.Nulls, v.n = src.Ints, src.Highs, src.Floats, src.Strs, src.Nulls, src.n
 }
+
+// Slice makes v show some rows of src, none of which is NULL. It shares src's values, but may be given NULLs of its own.
+func (v *Vector) Slice(src *Vector, from, to int) {
+	v.Ints, v.Highs, v.Floats, v.Strs = part(src.Ints, from, to), part(src.Highs, from, to), part(src.Floats, from, to), part(src.Strs, from, to)
+	v.Nulls, v.n = v.Nulls[:0], to-from
+}
+
+func part[T any](values []T, from, to int) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	return values[from:to]
+}

@@ -3,7 +3,8 @@
 // A table's columns are the union of its files', and their types come from a
 // sample. A scan checks each value that it converts against its type. If one
 // does not fit, the run fails with a [Misfit]; when it is started again, the
-// columns in use get their types from a survey of all their values.
+// columns in use get their types from a survey of all their values. Parquet
+// files state their types, and are sampled only for the order of joins.
 package catalog
 
 import (
@@ -68,7 +69,9 @@ func NameOf(file string) string {
 	return name
 }
 
-func functions() []string { return []string{"read_csv", "read_json", "read_log", "read_lines"} }
+func functions() []string {
+	return []string{"read_csv", "read_json", "read_parquet", "read_log", "read_lines"}
+}
 
 // Names implements [plan.Catalog].
 func (c *Catalog) Names() (tables, tableFunctions []string) {
@@ -144,9 +147,6 @@ func (c *Catalog) paths(ref plan.TableRef, t *fileTable) (paths []string, err er
 			found = []string{pattern} // whose listing says what is wrong
 		}
 		paths = append(paths, found...)
-	}
-	if i := slices.IndexFunc(paths, func(p string) bool { return strings.HasSuffix(p, ".parquet") }); i >= 0 {
-		return nil, control.ConfigErrorf("%s: reading Parquet is not supported", paths[i])
 	}
 	return paths, nil
 }

@@ -23,6 +23,8 @@ import (
 type reading struct {
 	table.Options
 	lines        bool
+	onlyParquet  bool
+	binaryAsText bool
 	padded       bool // short rows are filled with NULL
 	allText      bool
 	showFilename bool
@@ -47,6 +49,7 @@ func (r *reading) ownOptions() map[string]func(types.Value) error {
 		"types":             r.state,
 		"columns":           func(v types.Value) error { r.onlyStated = true; return r.state(v) },
 		"all_varchar":       boolean(func(on bool) { r.allText = on }),
+		"binary_as_string":  boolean(func(on bool) { r.binaryAsText = on }),
 		"null_padding":      boolean(func(on bool) { r.padded = on }),
 		"filename":          boolean(func(on bool) { r.showFilename = on }),
 		"hive_partitioning": boolean(func(on bool) { r.noFolders = !on }),
@@ -70,6 +73,7 @@ func (r *reading) configure(ref plan.TableRef) error {
 	if err := flags.Set("unescape", "true"); err != nil {
 		return err
 	}
+	var only []string // the options of a function that takes few
 	switch strings.TrimSuffix(ref.Func, "_auto") {
 	case "":
 	case "read_csv":
@@ -81,9 +85,9 @@ func (r *reading) configure(ref plan.TableRef) error {
 	case "read_log":
 		r.Format, r.Delimiter = table.Log, 0
 	case "read_lines":
-		r.lines = true
-	case "read_parquet":
-		return control.ConfigErrorf("read_parquet is not supported")
+		r.lines, only = true, []string{"filename", "hive_partitioning"}
+	case "read_parquet", "parquet_scan":
+		r.onlyParquet, only = true, []string{"filename", "hive_partitioning", "union_by_name", "binary_as_string", "types"}
 	default:
 		return plan.ErrNoTable
 	}
@@ -93,8 +97,8 @@ func (r *reading) configure(ref plan.TableRef) error {
 		name := cmp.Or(duckDB[option.Name], strings.ReplaceAll(option.Name, "_", "-"))
 		var err error
 		switch {
-		case r.lines && option.Name != "filename" && option.Name != "hive_partitioning":
-			return control.ConfigErrorf("read_lines has no option %s", option.Name)
+		case only != nil && !slices.Contains(only, option.Name):
+			return control.ConfigErrorf("%s has no option %s%s", ref.Func, option.Name, didYouMean(option.Name, only))
 		case own[option.Name] != nil:
 			err = own[option.Name](option.Value)
 		case flags.Lookup(name) != nil:

@@ -65,6 +65,12 @@ func (t *fileTable) inFolder(path string) bool {
 
 // sampleFile adds a file's columns. It looks at the values only if the file is chosen, or brings a new column.
 func (t *fileTable) sampleFile(q *input.Queue, index int, sizes input.SampleSizes, chosen bool, maxRecord int) error {
+	if t.files.IsParquet(index) {
+		return t.addParquet(q, index)
+	}
+	if err := t.checkNotParquet(t.files.File(index).Name); err != nil {
+		return err
+	}
 	sample, f, head, err := t.readSample(q, index, sizes, maxRecord)
 	if err != nil || len(head) == 0 {
 		return err

@@ -51,8 +51,14 @@ func (c *Catalog) Scan(q *exec.Query, n *plan.Scan, keys []exec.KeyFilter, to *e
 		return err
 	}
 	c.scanned[t.files] = true
-	scanners := make([]*scanner, q.Workers())
+	scanners, parquetScanners := make([]*scanner, q.Workers()), make([]*parquetScanner, q.Workers())
 	return q.Run(&schedule.Step{Name: t.name, Source: source}, to, func(w *exec.Worker, push exec.Push) (err error) {
+		if f, ok := w.Task.Input().Framing().(*parquetFile); ok {
+			if parquetScanners[w.Index] == nil {
+				parquetScanners[w.Index] = &parquetScanner{table: t, node: n, columns: columns, keys: keys, env: q.Env, maxRows: q.BatchRows()}
+			}
+			return parquetScanners[w.Index].run(w, f, push)
+		}
 		if scanners[w.Index] == nil {
 			if scanners[w.Index], err = t.newScanner(q.Env, n, columns, n.Filters, keys); err != nil {
 				return err
@@ -189,11 +195,9 @@ func (s *scanner) begin(path string) error {
 		if s.file.places[k] >= 0 {
 			continue
 		}
-		converter, cell := s.converters[k], s.table.pathCell(c, path)
-		converter.cellReader = plainReader()
-		value, ok := converter.value(cell)
-		if !ok {
-			return fmt.Errorf("%s: its folder's %s, %q, is not a %s", path, c.name, cell, converter.to)
+		value, err := s.table.pathValue(c, s.converters[k], path)
+		if err != nil {
+			return fmt.Errorf("%s: %w", path, err)
 		}
 		s.constants[k] = value
 	}

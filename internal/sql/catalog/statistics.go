@@ -23,15 +23,16 @@ const (
 // figures are what a table's sample says of its size.
 type figures struct {
 	bytes, sampledBytes, sampledRows float64
-	counted, kept                    int // rows
+	storedBytes, storedRows          float64 // of the files that are Parquet
+	counted, kept                    int     // rows
 	batches                          uint64
 }
 
 func (f *figures) rows() float64 {
 	if f.sampledBytes == 0 {
-		return 0
+		return f.storedRows
 	}
-	return max(f.sampledRows*f.bytes/f.sampledBytes, f.sampledRows)
+	return f.storedRows + max(f.sampledRows*f.bytes/f.sampledBytes, f.sampledRows)
 }
 
 // statistics are what a column's sample tells the optimiser.

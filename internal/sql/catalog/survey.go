@@ -34,7 +34,10 @@ func (c *Catalog) Plan(build func() (*plan.Plan, error), doubt func(error) Doubt
 		p, err = build()
 	}
 	c.findStars(build)
-	surveyed := false
+	surveyed, err := c.sampleParquet(p)
+	if err != nil {
+		return nil, err
+	}
 	for id, t := range c.tables {
 		used := t.usedColumns(p, id)
 		misfit := c.sources.Surveyed[t.key]
@@ -83,7 +86,7 @@ func (c *Catalog) settle(doubt Doubt) (surveyed bool, err error) {
 }
 
 func (t *fileTable) mayWiden(c *column) bool {
-	return !t.whole && !c.surveyed && c.inFile && c.stated == nil && !t.allText
+	return !t.whole && !c.surveyed && t.bytes > 0 && c.inFile && c.stated == nil && !t.allText
 }
 
 // needsSurvey reports whether the sample has no value from which to tell a column's type.

@@ -45,6 +45,7 @@ type column struct {
 	inPath    bool // it is filename, or a folder's key
 	shape     shape
 	stated    *types.Type
+	stored    *types.Type // that holds its values in the Parquet files
 	surveyed  bool
 	statistics
 }
@@ -79,6 +80,10 @@ func (t *fileTable) typeOf(c *column) types.Type {
 		return *c.stated
 	case t.allText:
 		return types.Varchar.Type()
+	case c.stored != nil && c.shape.kind == unknown:
+		return *c.stored
+	case c.stored != nil:
+		return unionType(*c.stored, c.shape.sqlType())
 	}
 	return c.shape.sqlType()
 }
@@ -96,7 +101,7 @@ func (t *fileTable) describe(id int, phantom bool) *plan.Table {
 		return 0
 	}
 	slices.SortStableFunc(t.columns, func(a, b *column) int { return place(a) - place(b) })
-	described := &plan.Table{ID: id, Name: t.name, Rows: t.rows(), Bytes: t.bytes, Once: t.files.HasPipe()}
+	described := &plan.Table{ID: id, Name: t.name, Rows: t.rows(), Bytes: t.bytes + t.storedBytes, Once: t.files.HasPipe()}
 	for _, c := range t.columns {
 		column := plan.TableColumn{Name: c.name, Type: t.typeOf(c), Hidden: c.hidden || t.onlyStated && c.stated == nil && !c.inPath}
 		if c.stated == nil && c.shape.kind == textual {
@@ -198,6 +203,9 @@ func (t *fileTable) pick(f *file, head []byte, wanted []*column) error {
 // frame returns the FrameFunc that reads these columns.
 func (t *fileTable) frame(wanted []*column) input.FrameFunc {
 	return func(f input.File, head []byte) (input.Framing, error) {
+		if f.Parquet != nil {
+			return t.learnParquet(f)
+		}
 		learnt, err := t.learn(f, head)
 		if err != nil {
 			return nil, err
@@ -248,6 +256,17 @@ func (t *fileTable) pathCell(c *column, path string) (cell string) {
 		}
 	}
 	return cell
+}
+
+// pathValue returns the value of a column in a file that lacks it.
+func (t *fileTable) pathValue(c *column, converter *converter, path string) (types.Value, error) {
+	cell := t.pathCell(c, path)
+	converter.cellReader = plainReader()
+	value, ok := converter.value(cell)
+	if !ok {
+		return value, fmt.Errorf("its folder's %s, %q, is not a %s", c.name, cell, converter.to)
+	}
+	return value, nil
 }
 
 // addPathColumns adds the columns that the folders and the names of the files give.

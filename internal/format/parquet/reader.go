@@ -1,0 +1,202 @@
+package parquet
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/mrbatch/mrbatch/internal/query/types"
+	"github.com/mrbatch/mrbatch/internal/query/vector"
+)
+
+// Options say what a [Reader] reads, and in how much memory.
+type Options struct {
+	Columns []int    // of File.Columns, each at most once
+	Filters []Filter // which rows must pass, in this order
+	// TestedOnly lists those of a batch's columns that only the filters need.
+	TestedOnly []int
+	MaxRows    int // of a batch; 0 is vector.MaxRows
+	MaxValue   int // in bytes; 0 is no limit
+
+	// Memory is for buffers, which are sized to fit it if they can.
+	Memory int64
+	// Hold, unless nil, is asked before they grow beyond Memory, to total bytes. Its error is returned as it is.
+	Hold func(total int64) error
+}
+
+// A Reader reads row groups, for one goroutine. The zero Reader is ready for Reset.
+type Reader struct {
+	file    *File
+	options Options
+	columns []*column
+	leaves  []*leaf // of those, in the file's order
+	batch   vector.Batch
+	stages  []stage
+	push    func(*vector.Batch) error
+
+	described int // the row group whose chunks the leaves have, or -1
+	stated    []statedStatistics
+	first     int64 // the row group's first row in the file
+	base      int64 // the batch's in the row group
+
+	footer  input
+	spans   []span
+	spanned []byte
+	shared  decompressors
+	scratch *scratch
+	memory  allowance
+}
+
+// Reset prepares for a file. The buffers are kept if its columns are like the last one's.
+func (r *Reader) Reset(f *File, o Options) {
+	o.MaxRows, o.MaxValue = min(cmp.Or(o.MaxRows, vector.MaxRows), vector.MaxRows), cmp.Or(o.MaxValue, math.MaxInt32)
+	alike := r.file != nil && slices.EqualFunc(o.Columns, r.columns, func(i int, c *column) bool {
+		return c.v.Type.Equal(f.Columns[i].Type) && len(c.leaves) == f.shapes[i].end-f.shapes[i].first
+	})
+	r.file, r.options, r.described = f, o, -1
+	if !alike || r.memory.used > o.Memory {
+		r.release()
+	}
+	r.bind()
+}
+
+// release drops all buffers.
+func (r *Reader) release() {
+	*r = Reader{file: r.file, options: r.options, described: -1, scratch: cmp.Or(r.scratch, new(scratch))}
+	r.footer.memory = &r.memory
+	for _, index := range r.options.Columns {
+		s := r.file.shapes[index]
+		c := &column{v: vector.New(s.t)}
+		for _, field := range r.file.leaves[s.first:s.end] {
+			l := &leaf{scratch: r.scratch, memory: &r.memory}
+			l.body.memory, l.body.stored.in.memory, l.body.shared = &r.memory, &r.memory, &r.shared
+			l.dictionary.values, c.leaves = vector.New(field.t), append(c.leaves, l)
+			if s.children != nil {
+				c.nested.cursors = append(c.nested.cursors, cursor{leaf: l, v: vector.New(field.t)})
+				r.memory.used += int64(unsafe.Sizeof(cursor{})) + 17*cursorRows
+			}
+			r.memory.used += int64(unsafe.Sizeof(*l))
+		}
+		r.columns, r.batch.Cols = append(r.columns, c), append(r.batch.Cols, c.v)
+	}
+}
+
+// bind ties the columns to the file and the options.
+func (r *Reader) bind() {
+	o, texts := &r.options, 0
+	r.leaves = r.leaves[:0]
+	for k, c := range r.columns {
+		s := r.file.shapes[o.Columns[k]]
+		c.nested.name, c.nested.shape = r.file.Columns[o.Columns[k]].Name, s
+		for i, l := range c.leaves {
+			l.field, l.maxValue = r.file.leaves[s.first+i], o.MaxValue
+		}
+		if len(c.codes) < o.MaxRows && s.children == nil {
+			r.memory.used += int64(4 * (o.MaxRows - len(c.codes)))
+			c.codes = make([]uint32, o.MaxRows)
+		}
+		if s.t.Physical() == types.Strings {
+			texts++
+		}
+	}
+	byPlace := slices.SortedFunc(slices.Values(r.columns), func(a, b *column) int { return a.nested.shape.first - b.nested.shape.first })
+	for _, c := range byPlace {
+		r.leaves = append(r.leaves, c.leaves...)
+	}
+	for _, l := range r.leaves {
+		l.textShare = vector.MaxBytes / max(texts, 2)
+	}
+	r.planStages()
+}
+
+// describe reads what the footer says of a row group's chunks.
+func (r *Reader) describe(src io.ReaderAt, group int) {
+	if r.described == group {
+		return
+	}
+	g := &r.file.RowGroups[group]
+	r.memory.granted, r.memory.ask = r.options.Memory, r.ask
+	r.described, r.stated = -1, slices.Grow(r.stated[:0], len(r.leaves))[:len(r.leaves)]
+	if len(r.leaves) == 0 {
+		return
+	}
+	r.file.seekFooter(&r.footer, src, g.described, g.describedEnd)
+	k := 0
+	for m := range (thrift{&r.footer}).root().fields() {
+		if m.id != 1 {
+			continue
+		}
+		_, element := m.list()
+		for _, field := range r.file.leaves {
+			if k == len(r.leaves) {
+				break
+			} else if l := r.leaves[k]; l.field == field {
+				l.chunk, r.stated[k] = chunk{}, statedStatistics{nulls: -1, nans: -1}
+				l.chunk.parse(element, &r.stated[k])
+				k++
+			} else {
+				element.skip(0)
+			}
+		}
+		break
+	}
+	if k < len(r.leaves) {
+		damaged("its footer changed while it was read")
+	}
+	r.described = group
+}
+
+// Statistics returns those of each column in a row group.
+func (r *Reader) Statistics(src io.ReaderAt, group int) (_ []Statistics, err error) {
+	defer catch(&err)
+	r.describe(src, group)
+	places := make(map[*leaf]int, len(r.leaves))
+	for i, l := range r.leaves {
+		places[l] = i
+	}
+	all := make([]Statistics, len(r.columns))
+	for k, c := range r.columns {
+		all[k].Nulls = -1
+		if l := c.leaves[0]; c.isFlat() {
+			all[k] = r.file.trusted(l.field, &r.stated[places[l]], r.file.RowGroups[group].Rows)
+		}
+	}
+	return all, nil
+}
+
+// Read gives push the rows of a row group that pass the filters, and returns an error
+// of theirs as it is. A batch is valid during the call, may select only some of its
+// rows, and has at most [vector.MaxBytes] of strings in them unless it has only one.
+func (r *Reader) Read(src io.ReaderAt, group int, push func(*vector.Batch) error) (err error) {
+	defer func() {
+		if d, ok := errors.AsType[*damage](err); ok && r.scratch.current != nil {
+			d.what = fmt.Sprintf("column %s of row group %d: %s", r.scratch.current.path, group, d.what)
+		}
+		if r.memory.used > r.options.Memory {
+			r.release()
+			r.bind()
+		}
+	}()
+	defer catch(&err)
+	g := &r.file.RowGroups[group]
+	r.scratch.current, r.push, r.first = nil, push, g.First
+	r.describe(src, group)
+	r.start(src)
+	for r.base = 0; r.base < g.Rows; r.base += int64(r.batch.N) {
+		r.batch.N = int(min(g.Rows-r.base, int64(r.options.MaxRows)))
+		if err := r.run(0, 0, r.batch.N, vector.All(r.batch.N)); err != nil {
+			return err
+		}
+	}
+	for _, c := range r.columns {
+		c.finish(g.Rows)
+	}
+	return nil
+}
+
+// Row returns the number in the file, from 0, of the first row of the batch that is being pushed, selected or not.
+func (r *Reader) Row() int64 { return r.first + r.base }

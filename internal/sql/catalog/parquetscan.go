@@ -55,7 +55,7 @@ func (s *parquetScanner) run(w *exec.Worker, f *parquetFile, push exec.Push) err
 	for _, g := range task.RowGroups() {
 		wanted, err := s.mayHaveRows(file, g.Index)
 		if wanted {
-			task.CountRecords(int(f.footer.RowGroups[g.Index].Rows))
+			task.CountRecords(f.footer.RowGroups[g.Index].Rows)
 			err = s.reader.Read(file.Parquet, g.Index, func(b *vector.Batch) error { return exec.InHalves(b, project) })
 		}
 		if pushErr != nil || w.Err() != nil {

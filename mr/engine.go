@@ -26,7 +26,7 @@ func (c *Config) engine() schedule.Config {
 		Memory: cmp.Or(c.Memory, defaultMemory), SortBuffer: c.SortBuffer, MergeFactor: c.MergeFactor, Workers: c.Workers,
 		Spill: spill.Options{Dir: c.TempDir, Raw: c.RawSpills}, Settings: c.Settings, Warn: c.Warn,
 		Output: output.Options{
-			File: c.Output, Dir: c.OutputDir, Stdout: c.Stdout, Overwrite: c.Overwrite, Format: output.Format(c.Format),
+			File: c.Output, Dir: c.OutputDir, Stdout: c.Stdout, Overwrite: c.Overwrite, Format: output.FormatFor(c.OutputFormat, output.Format(c.Format)),
 			TSVHeader: c.OutputHeader, Container: c.OutputFormat, PartName: c.PartName, SkipEmptyParts: c.SkipEmptyParts, ExtraFiles: c.ExtraFiles,
 		},
 	}

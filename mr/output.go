@@ -26,6 +26,13 @@ func (o *Output) String(text string) *Output {
 	return o.Text(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
 
+// Untyped adds a field that was copied from a table of text, and may stand for a number, a
+// time or a boolean. It differs from [Output.Text] only in a format whose columns have types.
+func (o *Output) Untyped(text []byte) *Output {
+	o.rows.Untyped(text)
+	return o
+}
+
 // Int adds a whole number.
 func (o *Output) Int(n int64) *Output {
 	o.rows.Int(n)

@@ -12,6 +12,7 @@ import (
 	"github.com/mrbatch/mrbatch/cmd/mrbatch/internal/shell"
 	"github.com/mrbatch/mrbatch/jobs"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
+	"github.com/mrbatch/mrbatch/mr/parquet"
 	"github.com/mrbatch/mrbatch/mr/seqfile"
 	"github.com/mrbatch/mrbatch/mr/tool"
 	"github.com/mrbatch/mrbatch/mr/yarn"
@@ -22,6 +23,7 @@ func main() {
 		tool.WithFileSystem("hdfs", hdfs.New()),
 		tool.WithInputFormat(seqfile.Input{}),
 		tool.WithOutputFormat("seq", seqfile.OutputFor),
+		tool.WithOutputFormat("parquet", parquet.OutputFor),
 		yarn.Plugin(),
 	)
 }

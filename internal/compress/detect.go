@@ -132,6 +132,9 @@ func ByName(name string) (Codec, error) {
 // ForWriting returns the codec of an output. It refuses a name that would lie about the content.
 func ForWriting(name string) (Codec, error) {
 	codec, err := ByName(name)
+	if codec == Parquet {
+		return None, errors.New("the output is text, unless --format parquet is given")
+	}
 	if err != nil || codec != None && codec != Gzip && codec != Zstd {
 		return None, fmt.Errorf("%s files cannot be written; the output is text, which a name ending in .gz or .zst compresses", extension(name))
 	}

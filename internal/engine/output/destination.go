@@ -8,6 +8,8 @@ package output
 import (
 	"io"
 	"io/fs"
+	"path"
+	"strings"
 
 	"github.com/mrbatch/mrbatch/internal/compress"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
@@ -47,14 +49,20 @@ type Destination struct {
 	file    storage.PendingFile
 	dir     storage.PendingDir
 	codec   compress.Codec
+	encoder Encoder // of a Columnar container, or nil
 }
 
 // Open claims the output at once, so that a bad one fails before the work.
 func (s Store) Open(opts Options, meter *metrics.Meter) (d *Destination, err error) {
 	d = &Destination{opts: opts, control: s.Control, meter: meter, name: "standard output", single: opts.Stdout}
+	if columnar, ok := opts.Container.(Columnar); ok {
+		d.encoder = columnar.NewEncoder(s.Control, s.Limits)
+	}
 	switch {
 	case opts.File != "":
-		d.file, d.codec, err = s.createFile(opts.File)
+		if d.codec, err = d.codecFor(opts.File); err == nil {
+			d.file, err = s.createFile(opts.File)
+		}
 		d.name, d.single = opts.File, d.file
 	case opts.Dir != "":
 		d.dir, err = s.createDir(opts.Dir, opts.Overwrite)
@@ -63,8 +71,34 @@ func (s Store) Open(opts Options, meter *metrics.Meter) (d *Destination, err err
 	return d, err
 }
 
+func (d *Destination) codecFor(name string) (compress.Codec, error) {
+	if d.encoder == nil {
+		return codecFor(name)
+	}
+	extension := d.opts.Container.Extension()
+	if codec, err := compress.ByName(name); (err != nil || codec != compress.None) && !strings.EqualFold(path.Ext(name), extension) {
+		return compress.None, control.ConfigErrorf("%s: a %s file compresses its own pages, and cannot be read inside another format", name, extension)
+	}
+	return compress.None, nil
+}
+
 // Dir is the pending directory, or nil.
-func (d *Destination) Dir() storage.PendingDir { return d.dir }
+func (d *Destination) Dir() storage.PendingDir {
+	if d.dir != nil && d.encoder != nil && d.encoder.Defers() {
+		// Without its location, other processes cannot write parts, whose types might differ.
+		return struct{ storage.PendingDir }{d.dir}
+	}
+	return d.dir
+}
+
+// ColumnarMemory is what the container holds for the run, and for each sink of each worker.
+// ok is false unless it is [Columnar].
+func (d *Destination) ColumnarMemory() (once, each int64, ok bool) {
+	if d.encoder != nil {
+		once, each = d.encoder.Memory()
+	}
+	return once, each, d.encoder != nil
+}
 
 // EncoderMemory is what each goroutine that compresses the output holds.
 func (d *Destination) EncoderMemory() int64 { return d.codec.WriterMemory() }
@@ -92,6 +126,11 @@ func (d *Destination) Commit() error {
 }
 
 func (d *Destination) prepareDir() error {
+	if d.encoder != nil {
+		if err := d.encoder.Finish(); err != nil {
+			return writeError(d.name, err)
+		}
+	}
 	if extra := d.opts.ExtraFiles; extra != nil {
 		if err := d.copyFiles(extra); err != nil {
 			return err

@@ -14,23 +14,28 @@ type Store struct {
 	Control *control.Control
 	Systems storage.Systems
 	Sync    bool
+	Limits  Limits
 }
 
-func (s Store) createFile(name string) (storage.PendingFile, compress.Codec, error) {
+func codecFor(name string) (compress.Codec, error) {
 	codec, err := compress.ForWriting(name)
 	if err != nil {
-		return nil, codec, control.ConfigErrorf("%s: %v", name, err)
+		return codec, control.ConfigErrorf("%s: %v", name, err)
 	}
+	return codec, nil
+}
+
+func (s Store) createFile(name string) (storage.PendingFile, error) {
 	system, err := s.Systems.For(name)
 	if err != nil {
-		return nil, codec, err
+		return nil, err
 	}
 	file, err := system.CreateFile(s.Control.Context(), name, storage.CreateOptions{Overwrite: true, Sync: s.Sync})
 	if err != nil {
-		return nil, codec, writeError(name, err)
+		return nil, writeError(name, err)
 	}
 	s.Control.OnShutDown(file.Abort)
-	return file, codec, nil
+	return file, nil
 }
 
 func (s Store) createDir(name string, overwrite bool) (storage.PendingDir, error) {

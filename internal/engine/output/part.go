@@ -69,6 +69,10 @@ func (p *Part) name() string {
 
 func (p *Part) open() error {
 	t, d := p.table, p.table.dest
+	if d.encoder != nil {
+		p.wrap(d.encoder.NewFile(t.folder, t.names, p.create))
+		return nil
+	}
 	p.w = d.single
 	if d.dir != nil {
 		file, err := d.dir.Create(p.name())
@@ -108,11 +112,17 @@ func (p *Part) write(data []byte) error {
 		return nil
 	}
 	n, err := p.w.Write(data)
-	p.table.dest.meter.Update(func(s *metrics.Stats) {
-		s.OutputBytes += int64(n)
-		s.PartBytes[p.index] += int64(n)
-	})
+	if p.table.dest.encoder == nil {
+		p.count(n)
+	}
 	return err
+}
+
+func (p *Part) count(bytes int) {
+	p.table.dest.meter.Update(func(s *metrics.Stats) {
+		s.OutputBytes += int64(bytes)
+		s.PartBytes[p.index] += int64(bytes)
+	})
 }
 
 func (p *Part) Write(data []byte) (int, error) {
@@ -128,6 +138,9 @@ func (p *Part) Close() error {
 	err := p.write(nil)
 	for i := len(p.closers) - 1; i >= 0 && err == nil; i-- {
 		err = p.closers[i].Close()
+	}
+	if err == nil && d.encoder != nil && d.dir == nil {
+		err = d.encoder.Finish()
 	}
 	return writeError(d.name, err)
 }

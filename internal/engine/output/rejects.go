@@ -31,7 +31,11 @@ type Rejects struct {
 
 // CreateRejects starts the file.
 func (s Store) CreateRejects(name string) (*Rejects, error) {
-	file, codec, err := s.createFile(name)
+	codec, err := codecFor(name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := s.createFile(name)
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (o *Rows) write(data []byte) {
 	case o.table == nil:
 		o.control.Fail(errors.New("a stage before the last wrote a row; it must emit through the next job's Emitter"))
 	default:
-		if o.format >= JSONL && !o.text.continues(data) {
+		if (o.format == JSONL || o.format == Excel) && !o.text.continues(data) {
 			o.control.Warn("the output is not valid UTF-8, so what reads it may take different texts for one; name the input's encoding with --encoding")
 		}
 		o.table.SetWidth(int64(o.column))
@@ -104,6 +104,10 @@ func (o *Rows) Text(text []byte) {
 		o.Blank()
 		return
 	}
+	if o.format == tokens {
+		o.textToken(TextToken, text)
+		return
+	}
 	o.beginField()
 	if o.format <= TSV && len(text) <= min(pieceSize, o.flushAt-len(o.buf)) && !hasControl(text) {
 		o.buf = append(o.buf, text...)
@@ -114,8 +118,21 @@ func (o *Rows) Text(text []byte) {
 	o.closeText()
 }
 
+// Untyped adds a field of text that may stand for a value of another type.
+func (o *Rows) Untyped(text []byte) {
+	if o.format == tokens && len(text) > 0 {
+		o.textToken(UntypedToken, text)
+	} else {
+		o.Text(text)
+	}
+}
+
 // Int adds a whole number.
 func (o *Rows) Int(n int64) {
+	if o.format == tokens {
+		o.wordToken(IntToken, uint64(n))
+		return
+	}
 	o.beginField()
 	if uint64(n) < 10 { // as most counts are
 		o.buf = append(o.buf, '0'+byte(n))
@@ -126,22 +143,30 @@ func (o *Rows) Int(n int64) {
 
 // Float adds a number in the fewest digits that read back as it.
 func (o *Rows) Float(x float64) {
+	if o.format == tokens {
+		o.wordToken(FloatToken, math.Float64bits(x))
+		return
+	}
 	finite := !math.IsNaN(x) && !math.IsInf(x, 0)
 	if !finite && o.format == JSONL {
 		o.Blank()
 		return
 	}
 	o.beginField()
+	o.buf = AppendFloat(o.buf, x)
+}
+
+// AppendFloat spells a number as [Rows.Float] does.
+func AppendFloat(dst []byte, x float64) []byte {
 	switch size := math.Abs(x); {
 	case math.IsInf(x, 1):
-		o.buf = append(o.buf, "Infinity"...)
+		return append(dst, "Infinity"...)
 	case math.IsInf(x, -1):
-		o.buf = append(o.buf, "-Infinity"...)
+		return append(dst, "-Infinity"...)
 	case size != 0 && size < 1e-6 || size >= 1e21:
-		o.buf = strconv.AppendFloat(o.buf, x, 'e', -1, 64)
-	default:
-		o.buf = strconv.AppendFloat(o.buf, x, 'f', -1, 64)
+		return strconv.AppendFloat(dst, x, 'e', -1, 64)
 	}
+	return strconv.AppendFloat(dst, x, 'f', -1, 64)
 }
 
 // Number adds a number that is already written as JSON would have it. An
@@ -151,12 +176,20 @@ func (o *Rows) Number(digits []byte) {
 		o.Blank()
 		return
 	}
+	if o.format == tokens {
+		o.textToken(NumberToken, digits)
+		return
+	}
 	o.beginField()
 	o.Raw(digits)
 }
 
 // Blank adds a field without a value.
 func (o *Rows) Blank() {
+	if o.format == tokens {
+		o.textToken(BlankToken, nil)
+		return
+	}
 	o.beginField()
 	o.blank = true
 	if o.format == JSONL {
@@ -175,6 +208,10 @@ func (o *Rows) BeginText() {
 
 // Piece continues the field that BeginText started.
 func (o *Rows) Piece(text []byte) {
+	if o.format == tokens {
+		o.pieceTokens(text)
+		return
+	}
 	if o.pending != nil {
 		n := min(len(text), pieceSize+1-len(o.pending))
 		o.pending, text = append(o.pending, text[:n]...), text[n:]
@@ -191,6 +228,10 @@ func (o *Rows) Piece(text []byte) {
 
 // EndText ends the field that BeginText started.
 func (o *Rows) EndText() {
+	if o.format == tokens {
+		o.textToken(TextToken, nil)
+		return
+	}
 	if o.pending != nil {
 		o.Text(o.pending)
 		return
@@ -200,6 +241,11 @@ func (o *Rows) EndText() {
 
 // End ends the row.
 func (o *Rows) End() {
+	if o.format == tokens {
+		o.token(EndToken, nil)
+		o.column, o.rows = 0, o.rows+1
+		return
+	}
 	switch {
 	case o.format <= TSV:
 	case o.format == JSONL && o.column == 0:
@@ -220,6 +266,10 @@ func (o *Rows) End() {
 // Raw writes bytes as they are, whatever the format, between rows or as the
 // start of one that [Rows.Line] ends.
 func (o *Rows) Raw(data []byte) {
+	if o.format == tokens {
+		o.rawTokens(data)
+		return
+	}
 	if len(data) > cap(o.buf)-len(o.buf) {
 		_ = o.flush() // an error has ended the run
 		if len(data) > cap(o.buf) {
@@ -232,6 +282,11 @@ func (o *Rows) Raw(data []byte) {
 
 // Line writes a row as it is, whatever the format, followed by the byte end.
 func (o *Rows) Line(row []byte, end byte) {
+	if o.format == tokens {
+		o.textToken(TextToken, row)
+		o.End()
+		return
+	}
 	o.rows++
 	if at := len(o.buf); at+len(row) < o.flushAt {
 		o.buf = o.buf[:at+len(row)+1]

@@ -31,6 +31,7 @@ func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed
 	o = &outputs{headed: headed, tables: map[*Sink]*table{}}
 	meter.Update(func(s *metrics.Stats) { s.PartBytes = make([]int64, cfg.Reducers) })
 	store := output.Store{Control: ctl, Systems: cfg.Input.Systems, Sync: cfg.Sync}
+	store.Limits = output.Limits{Memory: cfg.Memory, MaxRecord: cfg.MaxRecord, Workers: cfg.Workers, Spill: cfg.Spill}
 	if o.dest, err = store.Open(cfg.Output, meter); err != nil || cfg.Rejects == "" {
 		return o, err
 	}
@@ -41,11 +42,14 @@ func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed
 // demand adds the memory that writing takes.
 func (o *outputs) demand(d *memory.Demands, cfg *Config, graph *Graph) {
 	d.Encoder = o.dest.EncoderMemory()
-	containers := int64(0)
+	sinks := int64(0)
 	for step := range allSteps(graph.Steps) {
-		containers = max(containers, int64(len(step.Sinks))*output.ContainerMemory)
+		sinks = max(sinks, int64(len(step.Sinks)))
 	}
-	switch {
+	containers := sinks * output.ContainerMemory
+	switch once, each, columnar := o.dest.ColumnarMemory(); {
+	case columnar:
+		d.Reserved, d.PerWorker, d.Files = d.Reserved+once, d.PerWorker+sinks*each, d.Files+int(sinks)
 	case cfg.Output.Container == nil:
 	case cfg.Reducers > 1 || o.dest.Dir() != nil && graph.Steps[0].TaskPart != nil:
 		d.PerWorker += containers // each may be writing another part

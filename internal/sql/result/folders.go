@@ -107,16 +107,19 @@ func (w *Writer) writeFolders(q *exec.Query, s *schedule.Session) error {
 		kinds = append(kinds, q.Plan.Root.Columns()[c].Type)
 	}
 	return s.Run(&schedule.Step{Name: "folders", From: []*schedule.Dataset{sorted}, WholeParts: true, Run: func(task *schedule.Task) error {
-		f, row, records := &formatter{format: w.format, zone: q.Env.Zone}, vector.NewBatch(kinds), task.Slice()
+		rows, records := newRowDecoder(w.newRowWriter(q.Env.Zone), kinds), task.Slice()
 		var folder []byte
 		for more := records.Next(); more; {
 			folder = append(folder[:0], records.Key()...)
 			err := s.WriteFolder(task, string(folder), w.header, func(out *output.Rows) {
-				for ; more && bytes.Equal(records.Key(), folder); more = records.Next() {
-					row.Reset(1)
-					vector.DecodeRow(row.Cols, 0, records.Value())
-					f.row(out, row.Cols, 0)
+				var err error
+				for ; more && err == nil && bytes.Equal(records.Key(), folder); more = records.Next() {
+					err = rows.add(out, records.Value())
 				}
+				if err == nil {
+					err = rows.end(out)
+				}
+				s.Control().Fail(err)
 			})
 			if err != nil {
 				return err
@@ -124,4 +127,46 @@ func (w *Writer) writeFolders(q *exec.Query, s *schedule.Session) error {
 		}
 		return records.Err()
 	}}, false)
+}
+
+// A rowDecoder gathers encoded rows into batches, and writes those.
+type rowDecoder struct {
+	to    *rowWriter
+	batch *vector.Batch
+	count int
+	held  []byte // the rows, into which the batch's strings point
+}
+
+func newRowDecoder(to *rowWriter, kinds []types.Type) *rowDecoder {
+	const fields, bytes = 4 << 10, 64 << 10
+	d := &rowDecoder{to: to, batch: vector.NewBatch(kinds), held: make([]byte, 0, bytes)}
+	d.batch.Reset(max(min(fields/len(kinds), vector.MaxRows), 1))
+	return d
+}
+
+func (d *rowDecoder) add(out *output.Rows, row []byte) error {
+	fits := len(row) <= cap(d.held)-len(d.held)
+	if fits {
+		d.held = append(d.held, row...)
+		row = d.held[len(d.held)-len(row):]
+	}
+	vector.DecodeRow(d.batch.Cols, d.count, row)
+	if d.count++; fits && d.count < d.batch.N {
+		return nil
+	}
+	return d.write(out)
+}
+
+func (d *rowDecoder) write(out *output.Rows) error {
+	err := d.to.write(out, d.batch.Cols, vector.All(d.count))
+	d.batch.Reset(d.batch.N)
+	d.count, d.held = 0, d.held[:0]
+	return err
+}
+
+func (d *rowDecoder) end(out *output.Rows) error {
+	if err := d.write(out); err != nil {
+		return err
+	}
+	return d.to.flush()
 }

@@ -1,4 +1,4 @@
-// Package result writes the rows of a query: as CSV, TSV or JSON Lines through
+// Package result writes the rows of a query: as CSV, TSV, JSON Lines or Parquet through
 // the engine's output, as a table for people, or into key=value folders.
 package result
 
@@ -8,7 +8,9 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/output"
+	"github.com/mrbatch/mrbatch/internal/engine/output/parquetout"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+	"github.com/mrbatch/mrbatch/internal/format/parquet/encode"
 	"github.com/mrbatch/mrbatch/internal/query/exec"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
@@ -26,6 +28,7 @@ const (
 	Excel
 	Table
 	Markdown
+	Parquet
 	plain // the lines of EXPLAIN
 )
 
@@ -47,6 +50,8 @@ type Writer struct {
 	names   []string  // of the columns that are written in rows
 	columns []int
 	folders []folderColumn
+	schema  *encode.Schema // of Parquet
+	maxRow  int
 }
 
 // New returns a Writer, and makes cfg suit it.
@@ -63,6 +68,13 @@ func New(cfg *mr.Config, options Options) (*Writer, error) {
 	if options.Format <= Excel {
 		cfg.Format = mr.Format(options.Format)
 	}
+	if options.Format == Parquet {
+		container, err := parquetout.New(cfg.Settings, func() *encode.Schema { return w.schema })
+		if err != nil {
+			return nil, err
+		}
+		cfg.OutputFormat = container
+	}
 	if cfg.Output == "" && cfg.OutputDir == "" {
 		w.stdout = &holdback{to: cfg.Stdout}
 		cfg.Stdout = w.stdout
@@ -77,7 +89,9 @@ func (w *Writer) Sinks() []*schedule.Sink { return []*schedule.Sink{w.sink} }
 func (w *Writer) Prepare(setup *schedule.Setup, p *plan.Plan, mayRetry bool) error {
 	w.format, w.names, w.columns, w.folders = w.Format, nil, nil, nil
 	if p.Mode != plan.Run && w.format != JSONL {
-		w.format = plain
+		if w.format != Parquet {
+			w.format = plain
+		}
 	} else if err := w.findFolders(p.Names); err != nil {
 		return err
 	}
@@ -88,6 +102,11 @@ func (w *Writer) Prepare(setup *schedule.Setup, p *plan.Plan, mayRetry bool) err
 	}
 	if w.format == JSONL {
 		w.names = distinct(w.names)
+	}
+	if w.format == Parquet {
+		if err := w.prepareParquet(setup, p); err != nil {
+			return err
+		}
 	}
 	held := int64(0)
 	if w.stdout != nil && mayRetry {
@@ -140,14 +159,11 @@ func (w *Writer) Write(q *exec.Query, s *schedule.Session) (err error) {
 		err = w.writeTable(q, s)
 	default:
 		err = q.Execute(s, &exec.Consumer{Ordered: true, Sinks: w.Sinks(), Open: func(worker *exec.Worker, _ exec.Push) (exec.Operator, error) {
-			f := &formatter{format: w.format, zone: q.Env.Zone}
-			return exec.Operator{Push: func(b *vector.Batch) error {
-				rows := worker.Task.Rows()[0]
-				for _, i := range b.Rows() {
-					f.row(rows, b.Cols, int(i))
-				}
-				return nil
-			}}, nil
+			r := w.newRowWriter(q.Env.Zone)
+			return exec.Operator{
+				Push:    func(b *vector.Batch) error { return r.write(worker.Task.Rows()[0], b.Cols, b.Rows()) },
+				EndTask: r.flush,
+			}, nil
 		}})
 	}
 	if err == nil && w.stdout != nil {

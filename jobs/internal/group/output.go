@@ -36,7 +36,7 @@ func (w *rowWriter) writeKey(group []byte) error {
 			return err
 		}
 		text, _ := w.printer.Print(value, as)
-		w.out.Text(text)
+		w.out.Untyped(text)
 		group = group[size:]
 	}
 	return nil
@@ -46,6 +46,6 @@ func (w *rowWriter) writeResult(text []byte, isNumber bool) {
 	if isNumber {
 		w.out.Number(text)
 	} else {
-		w.out.Text(text)
+		w.out.Untyped(text)
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/jobs/internal/sort/linekey"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
@@ -84,7 +85,7 @@ func (f *lineFlags) build(cfg *mr.Config) ([]mr.Stage, error) {
 	}
 	order := &lineOrder{
 		keys: keys, reverse: f.keys.Reverse, stable: f.stable, unique: f.unique,
-		terminator: '\n', maxRecord: cfg.MaxRecord, asColumn: cfg.Format != 0,
+		terminator: '\n', maxRecord: cfg.MaxRecord, asColumn: cfg.Format != 0 || output.IsColumnar(cfg.OutputFormat),
 	}
 	if f.zeroTerminated {
 		order.terminator = 0

@@ -59,7 +59,7 @@ func define(flags *pflag.FlagSet) tool.Build {
 		return nil
 	})
 	flags.Func("param", "the value of $NAME in the query, as `NAME=VALUE`; may repeat", r.addParam)
-	flags.Func("format", "the result's `FORMAT`: csv, tsv, jsonl, excel, table or markdown", r.setFormat)
+	flags.Func("format", "the result's `FORMAT`: csv, tsv, jsonl, parquet, excel, table or markdown", r.setFormat)
 	flags.BoolVar(&r.header, "output-header", true, "open CSV and TSV with the names of the columns")
 	flags.StringSliceVar(&r.PartitionBy, "partition-by", nil, "with -O, write a key=value folder for each value of these `COLS`")
 	r.Sources.Options.Flags(flags)
@@ -81,12 +81,13 @@ func (r *request) addParam(text string) error {
 func formatNamed(name string) result.Format {
 	return map[string]result.Format{
 		"csv": result.CSV, "tsv": result.TSV, "jsonl": result.JSONL, "excel": result.Excel, "table": result.Table, "markdown": result.Markdown,
+		"parquet": result.Parquet,
 	}[name]
 }
 
 func (r *request) setFormat(name string) error {
 	if r.Format = formatNamed(name); r.Format == 0 {
-		return errors.New("choose csv, tsv, jsonl, excel, table or markdown")
+		return errors.New("choose csv, tsv, jsonl, parquet, excel, table or markdown")
 	}
 	return nil
 }
@@ -135,8 +136,10 @@ func (r *request) chooseFormat(cfg *mr.Config) error {
 		r.Format = result.JSONL
 	case ".md", ".markdown":
 		r.Format = result.Markdown
-	case ".parquet", ".xlsx", ".xls":
-		return tool.Usagef("writing %s files is not supported; name a .csv, .tsv, .jsonl or .md file", extension)
+	case ".parquet":
+		r.Format = result.Parquet
+	case ".xlsx", ".xls":
+		return tool.Usagef("writing %s files is not supported; name a .csv, .tsv, .jsonl, .parquet or .md file", extension)
 	}
 	if stdout := int(os.Stdout.Fd()); cfg.Output == "" && cfg.OutputDir == "" && term.IsTerminal(stdout) {
 		r.Format, r.Screen.Width, r.Screen.Height = result.Table, 80, 24

@@ -1,0 +1,160 @@
+package parquetout
+
+import (
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
+	"github.com/mrbatch/mrbatch/internal/engine/output"
+	"github.com/mrbatch/mrbatch/internal/format/parquet/encode"
+	"github.com/mrbatch/mrbatch/internal/query/types"
+	"github.com/mrbatch/mrbatch/internal/query/vector"
+)
+
+// inferred is the encoder of rows whose types follow from all their fields.
+type inferred struct {
+	*run
+	mu     sync.Mutex
+	tables map[string]*table // by folder
+	parts  []*part           // that are closed
+	tapes  []*encode.Tape    // that no part is writing
+}
+
+type table struct {
+	names   func() []string
+	columns []survey
+}
+
+// A part is a file's tokens.
+type part struct {
+	owner  *inferred
+	table  *table
+	create func() (io.WriteCloser, error)
+	rows   encode.Recording
+
+	// While it is written:
+	tape    *encode.Tape
+	tokens  output.TokenReader
+	columns []survey
+	column  int
+	pieces  int // the bytes of a field that has not ended
+}
+
+func (e *inferred) Memory() (once, each int64) {
+	const batch = 2*vector.MaxBytes + 16*batchFields
+	return e.memory() + encode.BuilderMemory + batch + e.columnMemory() + e.limits.MaxRecord, encode.TapeMemory
+}
+
+// columnMemory is for what grows with the number of columns.
+func (e *inferred) columnMemory() int64 { return e.limits.Memory / 32 }
+
+func (e *inferred) checkWidth(columns int) error {
+	if need := int64(columns) * int64(e.options.Encoders+3) * encode.LeafMemory; need > e.columnMemory() {
+		return &memory.Error{What: fmt.Sprintf("%d columns of Parquet", columns), Need: 2 * 32 * need}
+	}
+	return nil
+}
+
+func (*inferred) Defers() bool { return true }
+
+func (e *inferred) NewFile(folder string, names func() []string, create func() (io.WriteCloser, error)) io.WriteCloser {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.tables[folder] == nil {
+		e.tables[folder] = &table{names: names}
+	}
+	p := &part{owner: e, table: e.tables[folder], create: create}
+	p.tokens.Visit = p.visit
+	if last := len(e.tapes) - 1; last >= 0 {
+		p.tape, e.tapes = e.tapes[last], e.tapes[:last]
+	} else {
+		p.tape = encode.NewTape(e.control.Context(), e.limits.Spill)
+	}
+	return p
+}
+
+func (p *part) Write(data []byte) (int, error) {
+	if _, err := p.tokens.Write(data); err != nil {
+		return 0, err
+	}
+	return p.tape.Write(data)
+}
+
+func (p *part) visit(kind output.Token, content []byte) error {
+	if p.pieces > 0 && kind < output.PieceToken { // raw bytes are a field of their own
+		p.column, p.pieces = p.column+1, 0
+	}
+	if kind == output.EndToken {
+		p.column = 0
+		return nil
+	}
+	if p.column == len(p.columns) {
+		if err := p.owner.checkWidth(p.column + 1); err != nil {
+			return err
+		}
+		p.columns = append(p.columns, survey{})
+	}
+	p.columns[p.column].add(kind, content)
+	if kind != output.PieceToken {
+		p.column, p.pieces = p.column+1, 0
+	} else if p.pieces += len(content); int64(p.pieces) > p.owner.limits.MaxRecord {
+		return fmt.Errorf("a value is longer than %d bytes, and Parquet needs it whole: raise --max-record", p.owner.limits.MaxRecord)
+	}
+	return nil
+}
+
+func (p *part) Close() (err error) {
+	p.rows, err = p.tape.Cut()
+	e, t := p.owner, p.table
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	t.columns = append(t.columns, make([]survey, max(len(p.columns)-len(t.columns), 0))...)
+	for i, column := range p.columns {
+		t.columns[i].merge(column)
+	}
+	e.parts, e.tapes = append(e.parts, p), append(e.tapes, p.tape)
+	p.tokens, p.columns = output.TokenReader{}, nil
+	return err
+}
+
+func (e *inferred) Finish() error {
+	var c *converter
+	var last *table
+	for ; len(e.parts) > 0; e.parts = e.parts[1:] {
+		p := e.parts[0]
+		if p.table != last {
+			fields := p.table.fields()
+			err := e.checkWidth(len(fields))
+			if err == nil {
+				c, err = newConverter(fields, int(e.limits.MaxRecord))
+			}
+			if last = p.table; err != nil {
+				return err
+			}
+		}
+		out := e.newFile(c.schema, p.create)
+		if err := c.convert(out, p.rows); err != nil {
+			return err
+		}
+		if err := out.Close(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *table) fields() []types.Field {
+	names := t.names()
+	fields := make([]types.Field, max(len(names), len(t.columns), 1))
+	for i := range fields {
+		fields[i].Type = types.Varchar.Type()
+		if i < len(names) {
+			fields[i].Name = names[i]
+		}
+		if i < len(t.columns) {
+			fields[i].Type = t.columns[i].narrowest()
+		}
+	}
+	return fields
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/mrbatch/mrbatch/jobs"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
 	"github.com/mrbatch/mrbatch/mr/parquet"
+	"github.com/mrbatch/mrbatch/mr/s3"
 	"github.com/mrbatch/mrbatch/mr/seqfile"
 	"github.com/mrbatch/mrbatch/mr/tool"
 	"github.com/mrbatch/mrbatch/mr/yarn"
@@ -21,6 +22,7 @@ import (
 func main() {
 	tool.Main(program(),
 		tool.WithFileSystem("hdfs", hdfs.New()),
+		tool.WithFileSystem("s3", s3.New(s3.Options{})),
 		tool.WithInputFormat(seqfile.Input{}),
 		tool.WithOutputFormat("seq", seqfile.OutputFor),
 		tool.WithOutputFormat("parquet", parquet.OutputFor),

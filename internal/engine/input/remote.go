@@ -45,12 +45,7 @@ func (l *lister) addRemoteMatches(arg int, pattern string) error {
 // prefetchFound is called before each entry of a directory is inspected.
 func (l *lister) prefetchFound(prefix string, found []listed, current int) {
 	if _, isURL := storage.Scheme(prefix); isURL {
-		l.opts.Systems.Prefetch(l.control.Context(), current, len(found), func(i int) string {
-			if found[i].size == isDir {
-				return ""
-			}
-			return prefix + string(l.base(found[i]))
-		})
+		l.opts.Systems.Prefetch(l.control.Context(), current, len(found), func(i int) string { return prefix + string(l.base(found[i])) })
 	}
 }
 

@@ -14,7 +14,7 @@ var layers = [][]string{
 	{"jobs"},
 	{"sql"},
 	{"internal/sql"},
-	{"mr/hdfs", "mr/seqfile", "mr/parquet", "mr/yarn", "mr/mrtest", "mr/table", "internal/testing/fakehadoop"},
+	{"mr/hdfs", "mr/s3", "mr/seqfile", "mr/parquet", "mr/yarn", "mr/mrtest", "mr/table", "internal/testing/fakehadoop"},
 	{"mr/tool"},
 	{"mr"},
 	{"internal/query"},

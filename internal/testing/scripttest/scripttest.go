@@ -22,8 +22,12 @@ func Main(m *testing.M, programs map[string]func()) {
 }
 
 // Run runs each script in dir as a subtest.
-func Run(t *testing.T, dir string) {
+func Run(t *testing.T, dir string) { RunWith(t, dir, nil) }
+
+// RunWith calls setup before each script.
+func RunWith(t *testing.T, dir string, setup func(*testscript.Env) error) {
 	testscript.Run(t, testscript.Params{
+		Setup:              setup,
 		Dir:                dir,
 		RequireUniqueNames: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mrbatch/mrbatch/internal/storage/dfs"
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -59,8 +58,8 @@ func (t *transfer) copy(to io.Writer, from io.Reader) error {
 	return context.Cause(t.ctx)
 }
 
-func (t *transfer) download(to io.Writer, from dfs.Path) error {
-	file, err := from.Open()
+func (t *transfer) download(to io.Writer, from place) error {
+	file, err := from.open()
 	if err != nil {
 		return err
 	}
@@ -81,8 +80,8 @@ func checkTarget(target string, existing fs.FileInfo, source tree, force bool) e
 	return nil
 }
 
-func defineCat(*pflag.FlagSet) tool.Action {
-	return action(1, func(s *session, args []string) error {
+func defineCat(flags *pflag.FlagSet) tool.Action {
+	return action(flags, 1, func(s *session, args []string) error {
 		paths, err := s.expand(args...)
 		if err != nil {
 			return err
@@ -100,7 +99,7 @@ func defineCat(*pflag.FlagSet) tool.Action {
 
 func definePut(flags *pflag.FlagSet) tool.Action {
 	force := flags.BoolP("force", "f", false, "replace a file that exists")
-	return action(2, func(s *session, args []string) error {
+	return action(flags, 2, func(s *session, args []string) error {
 		sources := args[:len(args)-1]
 		trees := make([]tree, len(sources))
 		for i, source := range sources {
@@ -109,7 +108,7 @@ func definePut(flags *pflag.FlagSet) tool.Action {
 				return err
 			}
 		}
-		place, err := s.remoteTarget(args[len(args)-1], len(sources))
+		placeOf, err := s.remoteTarget(args[len(args)-1], len(sources))
 		if err != nil {
 			return err
 		}
@@ -122,7 +121,7 @@ func definePut(flags *pflag.FlagSet) tool.Action {
 			if source == "-" {
 				name = "" // so that a directory is refused as the target
 			}
-			if err := s.put(source, trees[i], place(name), *force); err != nil {
+			if err := s.put(source, trees[i], placeOf(name), *force); err != nil {
 				return err
 			}
 		}
@@ -167,7 +166,7 @@ func localTree(source string) (tree, error) {
 	return items, err
 }
 
-func (s *session) put(source string, items tree, target dfs.Path, force bool) error {
+func (s *session) put(source string, items tree, target place, force bool) error {
 	existing, err := target.Stat()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -175,7 +174,7 @@ func (s *session) put(source string, items tree, target dfs.Path, force bool) er
 	if err := checkTarget(target.String(), existing, items, force); err != nil {
 		return err
 	}
-	staging, err := target.Stage()
+	staging, err := target.stage(items[0].isDir, existing != nil)
 	if err != nil {
 		return err
 	}
@@ -183,19 +182,19 @@ func (s *session) put(source string, items tree, target dfs.Path, force bool) er
 	defer context.AfterFunc(s.ctx, staging.Abort)() // a read of stdin cannot be interrupted
 	t := s.newTransfer("put "+target.Base(), items)
 	for _, it := range items {
-		if to := staging.New().Join(it.name); it.isDir {
-			err = to.Mkdir()
+		if it.isDir {
+			err = staging.mkdir(it.name)
 		} else {
-			err = t.upload(to, filepath.Join(source, it.name))
+			err = t.upload(staging, it.name, filepath.Join(source, it.name))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return staging.Commit(existing != nil)
+	return staging.Commit()
 }
 
-func (t *transfer) upload(to dfs.Path, source string) error {
+func (t *transfer) upload(to staging, name, source string) error {
 	from := t.Stdin
 	if source != "-" {
 		file, err := os.Open(source)
@@ -205,20 +204,12 @@ func (t *transfer) upload(to dfs.Path, source string) error {
 		defer file.Close()
 		from = file
 	}
-	out, err := to.Create()
-	if err != nil {
-		return err
-	}
-	defer out.Abandon()
-	if err := t.copy(out, from); err != nil {
-		return err
-	}
-	return out.Close()
+	return to.write(name, func(out io.Writer) error { return t.copy(out, from) })
 }
 
 func defineGet(flags *pflag.FlagSet) tool.Action {
 	force := flags.BoolP("force", "f", false, "replace a file that exists")
-	return action(2, func(s *session, args []string) error {
+	return action(flags, 2, func(s *session, args []string) error {
 		sources, err := s.expand(args[:len(args)-1]...)
 		if err != nil {
 			return err
@@ -232,6 +223,9 @@ func defineGet(flags *pflag.FlagSet) tool.Action {
 		for _, source := range sources {
 			target := last
 			if into {
+				if _, err := filepath.Localize(source.Base()); err != nil && !source.isRoot() {
+					return unusableName(source)
+				}
 				target = filepath.Join(last, source.Base())
 			}
 			items, err := s.remoteTree(source)
@@ -246,7 +240,11 @@ func defineGet(flags *pflag.FlagSet) tool.Action {
 	})
 }
 
-func (s *session) remoteTree(source dfs.Path) (tree, error) {
+func unusableName(path place) error {
+	return fmt.Errorf("%q: the name cannot be used on this system", path)
+}
+
+func (s *session) remoteTree(source place) (tree, error) {
 	info, err := source.Stat()
 	if err != nil {
 		return nil, err
@@ -255,11 +253,11 @@ func (s *session) remoteTree(source dfs.Path) (tree, error) {
 	if !info.IsDir() {
 		return items, nil
 	}
-	err = s.each(source, true, func(path dfs.Path, info fs.FileInfo) error {
+	err = s.each(source, true, func(path place, info fs.FileInfo) error {
 		name := strings.TrimPrefix(strings.TrimPrefix(path.String(), source.String()), "/")
-		// On Windows a name with a backslash could lead out of the target.
+		// A key with .. in it, or on Windows a backslash, could lead out of the target.
 		if _, err := filepath.Localize(name); err != nil {
-			return fmt.Errorf("%s: the name cannot be used on this system", path)
+			return unusableName(path)
 		}
 		items = append(items, item{name, info.IsDir(), info.Size()})
 		return nil
@@ -267,7 +265,7 @@ func (s *session) remoteTree(source dfs.Path) (tree, error) {
 	return items, err
 }
 
-func (s *session) get(source dfs.Path, items tree, target string, force bool) error {
+func (s *session) get(source place, items tree, target string, force bool) error {
 	onTarget := func(err error) error {
 		if _, isRemote := errors.AsType[*fs.PathError](err); err == nil || isRemote {
 			return err
@@ -291,7 +289,7 @@ func (s *session) get(source dfs.Path, items tree, target string, force bool) er
 		if it.isDir {
 			err = staging.Mkdir(it.name)
 		} else {
-			err = t.save(staging, it.name, source.Join(it.name), existing != nil)
+			err = t.save(staging, it.name, source.join(it.name), existing != nil)
 		}
 		if err != nil {
 			return onTarget(err)
@@ -305,7 +303,7 @@ func (s *session) get(source dfs.Path, items tree, target string, force bool) er
 	return onTarget(staging.Publish(existing, existing != nil))
 }
 
-func (t *transfer) save(staging *disk.Staging, name string, from dfs.Path, sync bool) error {
+func (t *transfer) save(staging *disk.Staging, name string, from place, sync bool) error {
 	file, err := staging.Create(name)
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-// Package shell is "mrbatch fs": commands that list, copy, move and remove files on HDFS.
+// Package shell is "mrbatch fs": commands that list, copy, move and remove files on HDFS and S3.
 package shell
 
 import (
@@ -16,6 +16,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mrbatch/mrbatch/internal/storage/dfs"
+	"github.com/mrbatch/mrbatch/internal/storage/s3"
+	"github.com/mrbatch/mrbatch/internal/sys/host"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
 
@@ -23,22 +25,23 @@ import (
 func Command() tool.Command {
 	return tool.Command{
 		Name:    "fs",
-		Summary: "List, copy, move and remove files on HDFS",
-		Help: `A path is hdfs://HOST:PORT/PATH, or a plain path on the cluster that
-HADOOP_CONF_DIR describes; a relative one starts in /user/NAME. A quoted pattern
-with * ? or [a-z] stands for the paths that match. HADOOP_USER_NAME sets the user.`,
+		Summary: "List, copy, move and remove files on HDFS and S3",
+		Help: `A path is s3://BUCKET/KEY, hdfs://HOST:PORT/PATH, or a plain path on the cluster
+that HADOOP_CONF_DIR describes; a relative one starts in /user/NAME. A quoted
+pattern with * ? or [a-z] stands for the paths that match. HADOOP_USER_NAME sets
+the user on HDFS, and AWS_PROFILE or AWS's other variables on S3.`,
 		Examples: `mrbatch fs put access.log hdfs://namenode:8020/logs/
-mrbatch fs ls /logs
+mrbatch fs ls /logs s3://bucket/logs/
 mrbatch fs cat '/reports/today/part-*'`,
 		Commands: []tool.Command{
 			{Name: "ls", Args: "[PATH...]", Summary: "List files and directories", DefineAction: defineList,
 				Examples: "mrbatch fs ls -R /logs"},
 			{Name: "cat", Args: "PATH...", Summary: "Write files to stdout as they are", DefineAction: defineCat,
 				Examples: "mrbatch fs cat '/reports/today/part-*'"},
-			{Name: "put", Args: "LOCAL... PATH", Summary: "Copy files and directories to HDFS", DefineAction: definePut,
+			{Name: "put", Args: "LOCAL... PATH", Summary: "Copy files and directories to HDFS or S3", DefineAction: definePut,
 				Help:     "Each copy appears whole or not at all. A LOCAL of - is stdin.",
 				Examples: "mrbatch fs put access.log error.log /logs"},
-			{Name: "get", Args: "PATH... LOCAL", Summary: "Copy files and directories from HDFS", DefineAction: defineGet,
+			{Name: "get", Args: "PATH... LOCAL", Summary: "Copy files and directories from HDFS or S3", DefineAction: defineGet,
 				Help:     "Each copy appears whole or not at all.",
 				Examples: "mrbatch fs get /reports/today ."},
 			{Name: "mkdir", Args: "PATH...", Summary: "Make directories", DefineAction: defineMkdir,
@@ -55,31 +58,45 @@ mrbatch fs cat '/reports/today/part-*'`,
 // A session is one run of a command.
 type session struct {
 	*tool.Env
-	dfs.Client
-	ctx context.Context
+	ctx  context.Context
+	hdfs dfs.Client
+	s3   *s3.Session
 }
 
 // action makes a command of run, which needs at least minArgs arguments.
-func action(minArgs int, run func(s *session, args []string) error) tool.Action {
+func action(flags *pflag.FlagSet, minArgs int, run func(s *session, args []string) error) tool.Action {
+	store := &s3.Client{}
+	store.DefineFlags(flags)
 	return func(ctx context.Context, env *tool.Env, args []string) error {
 		if len(args) < minArgs {
 			return tool.Usagef("%s", [...]string{1: "a path is needed", 2: "a source and a target are needed"}[minArgs])
 		}
-		s := &session{Env: env, ctx: ctx}
-		defer s.Close()
+		s := &session{Env: env, ctx: ctx, s3: store.NewSession(host.TempDir())}
+		defer s.hdfs.Close()
+		defer store.Close()
+		defer s.s3.Close()
 		return run(s, args)
 	}
 }
 
+func (s *session) resolve(arg string) (place, error) {
+	if strings.HasPrefix(arg, s3.Scheme) {
+		path, err := s3.Parse(arg)
+		return s3Place{path, s.ctx, s.s3}, err
+	}
+	path, err := s.hdfs.Resolve(arg)
+	return hdfsPlace{path}, err
+}
+
 // expand returns the existing paths that the arguments name or match.
-func (s *session) expand(args ...string) ([]dfs.Path, error) {
-	var paths []dfs.Path
+func (s *session) expand(args ...string) ([]place, error) {
+	var paths []place
 	for _, arg := range args {
-		pattern, err := s.Resolve(arg)
+		pattern, err := s.resolve(arg)
 		if err != nil {
 			return nil, err
 		}
-		matches, err := pattern.Glob()
+		matches, err := pattern.glob()
 		if err != nil {
 			return nil, err
 		}
@@ -89,12 +106,12 @@ func (s *session) expand(args ...string) ([]dfs.Path, error) {
 }
 
 // each visits, in name order, the entries of dir and, if deep, all below them.
-func (s *session) each(dir dfs.Path, deep bool, visit func(dfs.Path, fs.FileInfo) error) error {
+func (s *session) each(dir place, deep bool, visit func(place, fs.FileInfo) error) error {
 	for entry, err := range dir.Entries() {
 		if err != nil {
 			return err
 		}
-		path := dir.Join(entry.Name())
+		path := dir.join(entry.Name())
 		err = visit(path, entry)
 		if err == nil && deep && entry.IsDir() {
 			err = s.each(path, deep, visit)
@@ -108,7 +125,7 @@ func (s *session) each(dir dfs.Path, deep bool, visit func(dfs.Path, fs.FileInfo
 
 func defineList(flags *pflag.FlagSet) tool.Action {
 	deep := flags.BoolP("recursive", "R", false, "list what is in subdirectories too")
-	return action(0, func(s *session, args []string) error {
+	return action(flags, 0, func(s *session, args []string) error {
 		if len(args) == 0 {
 			args = []string{"."}
 		}
@@ -117,13 +134,20 @@ func defineList(flags *pflag.FlagSet) tool.Action {
 			return err
 		}
 		out := bufio.NewWriter(s.Stdout)
-		show := func(path dfs.Path, info fs.FileInfo) error {
-			name, owned := path.String(), info.(*hdfs.FileInfo)
+		show := func(path place, info fs.FileInfo) error {
+			name, owner, group := path.String(), "-", "-"
+			if owned, ok := info.(*hdfs.FileInfo); ok {
+				owner, group = owned.Owner(), owned.OwnerGroup()
+			}
+			modified := info.ModTime().UTC().Format(time.RFC3339)
+			if info.ModTime().IsZero() { // as for a folder on S3
+				modified = fmt.Sprintf("%-*s", len(modified), "-")
+			}
 			if strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsGraphic(r) }) {
 				name = strconv.QuoteToGraphic(name) // a name must not forge a line, or command the terminal
 			}
 			_, err := fmt.Fprintf(out, "%s %-8s %-10s %12d %s %s\n", info.Mode()&(fs.ModeDir|fs.ModePerm),
-				owned.Owner(), owned.OwnerGroup(), info.Size(), info.ModTime().UTC().Format(time.RFC3339), name)
+				owner, group, info.Size(), modified, name)
 			return err
 		}
 		for _, path := range paths {
@@ -145,15 +169,11 @@ func defineList(flags *pflag.FlagSet) tool.Action {
 
 func defineMkdir(flags *pflag.FlagSet) tool.Action {
 	parents := flags.BoolP("parents", "p", false, "make missing parents too, and accept a directory that exists")
-	return action(1, func(s *session, args []string) error {
-		mkdir := dfs.Path.Mkdir
-		if *parents {
-			mkdir = dfs.Path.MkdirAll
-		}
+	return action(flags, 1, func(s *session, args []string) error {
 		for _, arg := range args {
-			path, err := s.Resolve(arg)
+			path, err := s.resolve(arg)
 			if err == nil {
-				err = mkdir(path)
+				err = path.mkdir(*parents)
 			}
 			if err != nil {
 				return err
@@ -163,22 +183,24 @@ func defineMkdir(flags *pflag.FlagSet) tool.Action {
 	})
 }
 
-func defineMove(*pflag.FlagSet) tool.Action {
-	return action(2, func(s *session, args []string) error {
+func defineMove(flags *pflag.FlagSet) tool.Action {
+	return action(flags, 2, func(s *session, args []string) error {
 		sources, err := s.expand(args[:len(args)-1]...)
 		if err != nil {
 			return err
 		}
-		place, err := s.remoteTarget(args[len(args)-1], len(sources))
+		placeOf, err := s.remoteTarget(args[len(args)-1], len(sources))
 		if err != nil {
 			return err
 		}
 		for _, source := range sources {
-			target := place(source.Base())
+			target := placeOf(source.Base())
 			if _, err := target.Stat(); err == nil {
 				return fmt.Errorf("%s exists; remove it first", target)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return err
 			}
-			if err := source.Rename(target); err != nil {
+			if err := source.moveTo(target); err != nil {
 				return err
 			}
 		}
@@ -187,17 +209,20 @@ func defineMove(*pflag.FlagSet) tool.Action {
 }
 
 // remoteTarget returns where a source of a given name goes: into arg if that is a directory, else to arg.
-func (s *session) remoteTarget(arg string, sources int) (func(name string) dfs.Path, error) {
-	target, err := s.Resolve(arg)
+func (s *session) remoteTarget(arg string, sources int) (func(name string) place, error) {
+	target, err := s.resolve(arg)
 	if err != nil {
 		return nil, err
+	}
+	if target.holdsAnyName() {
+		return target.join, nil
 	}
 	info, err := target.Stat()
 	into, err := goesInto(arg, sources, info, err)
 	if into {
-		return target.Join, nil
+		return target.join, nil
 	}
-	return func(string) dfs.Path { return target }, err
+	return func(string) place { return target }, err
 }
 
 // goesInto reports whether a target, which a Stat has described, is a directory that takes the sources.
@@ -217,11 +242,7 @@ func defineRemove(flags *pflag.FlagSet) tool.Action {
 	deep := flags.BoolP("recursive", "r", false, "remove directories, with all that they hold")
 	force := flags.BoolP("force", "f", false, "accept a path that does not exist")
 	skipTrash := flags.Bool("skip-trash", false, "delete at once, even if the cluster keeps a trash")
-	return action(1, func(s *session, args []string) error {
-		remove := dfs.Path.Discard
-		if *skipTrash {
-			remove = dfs.Path.RemoveAll
-		}
+	return action(flags, 1, func(s *session, args []string) error {
 		for _, arg := range args {
 			paths, err := s.expand(arg)
 			if err != nil && (!*force || !errors.Is(err, fs.ErrNotExist)) {
@@ -231,12 +252,12 @@ func defineRemove(flags *pflag.FlagSet) tool.Action {
 				switch info, err := path.Stat(); {
 				case err != nil:
 					return err
-				case path == path.Dir():
+				case path.isRoot():
 					return fmt.Errorf("%s is the root, which cannot be removed", path)
 				case info.IsDir() && !*deep:
 					return fmt.Errorf("%s is a directory; -r removes it with all that it holds", path)
 				}
-				if err := remove(path); err != nil {
+				if err := path.remove(*skipTrash); err != nil {
 					return err
 				}
 			}

@@ -24,6 +24,7 @@ func main() {
 		tool.WithFileSystem("hdfs", hdfs.New()),
 		tool.WithFileSystem("s3", s3.New(s3.Options{})),
 		tool.WithInputFormat(seqfile.Input{}),
+		tool.WithInputFormat(parquet.Input{}),
 		tool.WithOutputFormat("seq", seqfile.OutputFor),
 		tool.WithOutputFormat("parquet", parquet.OutputFor),
 		yarn.Plugin(),
@@ -40,8 +41,9 @@ mrbatch sort -S 256MiB -o sorted.txt big.txt
 mrbatch group --by path --where 'status=404' --top 10 access.log
 mrbatch join events.csv users.csv --on user
 mrbatch sql "SELECT status, count(*) FROM 'access.log' GROUP BY ALL"`,
-		Help: `An INPUT is a file, a directory, a named pipe or an hdfs:// path; with none, or
--, stdin is read. gzip, zstd, bzip2, xz, lz4, tar and zip are unpacked.`,
+		Help: `An INPUT is a file, a directory, a named pipe or an hdfs:// or s3:// path; with
+none, or -, stdin is read. gzip, zstd, bzip2, xz, lz4, tar and zip are unpacked.
+The jobs that take columns read CSV, JSON, logs and Parquet.`,
 		Commands: append(jobs.All(), shell.Command()),
 	}
 }

@@ -86,7 +86,7 @@ func (s *source) placeParquetColumns() error {
 		position := -1
 		if !found || pick.Path == nil {
 			var err error
-			if position, err = s.placeColumn(i, names, nil); err != nil {
+			if position, err = s.placeColumn(i, names, nil); err != nil || position < 0 {
 				return s.parquetColumnError(c, err)
 			}
 			pick, picked = columnar.Pick{Column: position}, &p.file.Columns()[position]

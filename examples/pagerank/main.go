@@ -1,5 +1,6 @@
 // Pagerank ranks the pages of a list of links, "from to" in whole numbers. It shows
 // a loop, a dataset that every round reads again, and counters that later stages use.
+// With --cluster yarn it runs on Hadoop.
 //
 // A record holds a block of pages with neighbouring numbers, or the links from one
 // block to another. A link then costs a round a few bytes, and not a record of its own.
@@ -12,17 +13,19 @@ import (
 
 	"github.com/mrbatch/mrbatch/codec"
 	"github.com/mrbatch/mrbatch/mr"
+	"github.com/mrbatch/mrbatch/mr/hdfs"
 	"github.com/mrbatch/mrbatch/mr/table"
 	"github.com/mrbatch/mrbatch/mr/tool"
+	"github.com/mrbatch/mrbatch/mr/yarn"
 )
 
-func main() {
-	tool.Main(tool.Command{Name: "pagerank", Define: func(flags *pflag.FlagSet) tool.Build {
-		rounds := flags.Int("rounds", 100, "the most rounds")
-		tolerance := flags.Float64("tolerance", 1e-6, "stop once the ranks, which add up to 1, move less than this in all")
-		return func(*mr.Config, []string) ([]mr.Stage, error) { return []mr.Stage{pageRank(*rounds, *tolerance)}, nil }
-	}})
-}
+func main() { tool.Main(command, tool.WithFileSystem("hdfs", hdfs.New()), yarn.Plugin()) }
+
+var command = tool.Command{Name: "pagerank", Define: func(flags *pflag.FlagSet) tool.Build {
+	rounds := flags.Int("rounds", 100, "the most rounds")
+	tolerance := flags.Float64("tolerance", 1e-6, "stop once the ranks, which add up to 1, move less than this in all")
+	return func(*mr.Config, []string) ([]mr.Stage, error) { return []mr.Stage{pageRank(*rounds, *tolerance)}, nil }
+}}
 
 const damping = 0.85
 

@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/mrbatch/mrbatch/codec"
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 			system = fake
 		}
 		own := []tool.Command{tool.Job("own", ownJob()...), tool.Job("spread", spreadJob()), tool.Job("shout", shoutJob())}
-		tool.Main(tool.Command{Name: "program", Commands: append(jobs.All(), own...)},
+		tool.Main(tool.Command{Name: "program", Commands: slices.Concat(jobs.All(), own, graphCommands())},
 			tool.WithFileSystem("hdfs", system), Plugin(), tool.WithInputFormat(seqfile.Input{}),
 			tool.WithOutputFormat("seq", func(*mr.Config) (mr.OutputFormat, error) { return seqfile.Output{}, nil }))
 	}

@@ -94,6 +94,20 @@ func (c *testCluster) files(t *testing.T, url string) map[string]string {
 	return files
 }
 
+// tree reads an output directory, with the folders of its named outputs.
+func (c *testCluster) tree(t *testing.T, url string) map[string]string {
+	files := c.files(t, url)
+	for entry, err := range c.system.List(t.Context(), url) {
+		if must(err); entry.IsDir() {
+			delete(files, entry.Name())
+			for name, text := range c.files(t, url+"/"+entry.Name()) {
+				files[entry.Name()+"/"+name] = text
+			}
+		}
+	}
+	return files
+}
+
 // requireNothingLeft looks for a working directory, and for a pending or committed "out".
 func (c *testCluster) requireNothingLeft(t *testing.T) {
 	t.Helper()
@@ -153,6 +167,12 @@ type outcome struct {
 		OutputRecords int64 `json:"output_records"`
 		OutputBytes   int64 `json:"output_bytes"`
 		Counters      map[string]int64
+		FloatCounters map[string]float64 `json:"float_counters"`
+		Stages        []struct {
+			Name     string
+			Rounds   int
+			Counters map[string]int64
+		}
 	}
 }
 
@@ -164,7 +184,7 @@ func (o outcome) String() string {
 func (c *testCluster) observe(t *testing.T, line string, more ...string) (o outcome) {
 	local, out := t.TempDir(), clustertest.NewDir()
 	program := c.mrbatch
-	if slices.Contains([]string{"own", "spread", "shout"}, strings.Fields(line)[0]) {
+	if slices.Contains([]string{"own", "spread", "shout", "decay", "fan", "rank"}, strings.Fields(line)[0]) {
 		program = c.program
 	}
 	args := c.words(strings.NewReplacer("OUT", out, "LOCAL", local+"/out").Replace(line), more...)
@@ -184,9 +204,9 @@ func (c *testCluster) observe(t *testing.T, line string, more ...string) (o outc
 	var files map[string]string
 	switch {
 	case strings.Contains(line, "-O OUT"):
-		files = c.files(t, out)
+		files = c.tree(t, out)
 	case strings.Contains(line, "-O LOCAL"):
-		files = (&testCluster{system: fakehadoop.FileSystem(local)}).files(t, "/out")
+		files = (&testCluster{system: fakehadoop.FileSystem(local)}).tree(t, "/out")
 	case strings.Contains(line, "-o LOCAL"):
 		o.Stdout = read(local + "/out")
 	}
@@ -199,22 +219,32 @@ func (c *testCluster) observe(t *testing.T, line string, more ...string) (o outc
 }
 
 func TestSameAsOnOneMachine(t *testing.T) {
-	const onYARN, ranges, mayBeEmpty = 1, 2, 4
+	const (
+		onYARN = 1 << iota // it runs on the real cluster too
+		quick              // and there even with -short
+		ranges             // its parts are even ranges, whose bounds differ from the local ones
+		joined             // its parts are ranges too, of several stages
+		mayBeEmpty
+		twice // every task is run again
+	)
 	cases := []struct {
 		line   string
 		traits int
 		extra  string // for the cluster only
 	}{
 		{"wordcount @text --reducers 2 -O OUT", onYARN, ""},
-		{"sort @records --reducers 2 -O OUT", onYARN | ranges, ""},
+		{"sort @records --reducers 2 -O OUT", onYARN | quick | ranges, ""},
 		{"logstats @log --per minute --reducers 2 -O OUT", onYARN, ""},
 		{"traffic @traffic --reducers 2 -O OUT", onYARN, ""},
 		{"behavior @events --reducers 2 -O OUT", onYARN, ""},
 		{"index @text @c.notes @empty --reducers 2 -O OUT", onYARN, ""},
 		{"friends @friends --reducers 2 -O OUT", onYARN, ""},
 		{"group @ratings --by movie --avg rate --median rate --count --format csv --reducers 2 -O OUT", onYARN, ""},
-		{"own @a.notes @empty @b.notes.gz @c.notes --format csv --reducers 2 -O OUT", onYARN, ""},
+		{"own @a.notes @empty @b.notes.gz @c.notes --format csv --reducers 2 -O OUT", onYARN | twice, ""},
 		{"shout @c.notes @b.notes.gz --format csv", onYARN, ""},
+		{"decay @a.notes @b.notes.gz @c.notes --reducers 2 -O OUT", onYARN | quick | joined | twice, ""},
+		{"fan @a.notes @c.notes --format csv", onYARN, "--reducers 2"},
+		{"recommend @ratings --user uid --item movie --rating rate --reducers 2 -O OUT", onYARN | ranges, ""},
 
 		{"wordcount @text --by-count --reducers 3 -O OUT", ranges, ""},
 		{"wordcount @text --top 7", 0, "--reducers 3"},
@@ -240,6 +270,13 @@ func TestSameAsOnOneMachine(t *testing.T) {
 		{"spread @a.notes --reducers 3 -O OUT", mayBeEmpty, ""},
 		{"spread @a.notes", 0, "--reducers 2"},
 		{"shout @a.notes -O OUT", 0, ""},
+		{"recommend @ratings --user uid --item movie --similar --max-items 3 --format csv", 0, ""},
+		{"decay @c.notes @empty --format csv -O LOCAL", 0, ""},
+		{"decay @a.notes @c.notes --reducers 3 -O LOCAL", joined, ""},
+		{"fan @b.notes.gz --reducers 2 -O OUT", joined | mayBeEmpty, ""},
+		{"rank @a.notes --reducers 3 --partitioner hash -O OUT", 0, ""},
+		{"rank @empty --reducers 2 -O OUT", mayBeEmpty, ""},
+		{"sort -m @c.notes @c.notes", 0, ""},
 	}
 	c := newCluster(t)
 	size, splitSize := "100KiB", "60KiB"
@@ -248,13 +285,17 @@ func TestSameAsOnOneMachine(t *testing.T) {
 	}
 	c.uploadSamples(t, size)
 	for _, test := range cases {
-		if clustertest.Running() && test.traits&onYARN == 0 {
+		if clustertest.Running() && (test.traits&onYARN == 0 || testing.Short() && test.traits&quick == 0) {
 			continue
 		}
 		t.Run(strings.Fields(test.line)[0], func(t *testing.T) {
 			t.Log(test.line, test.extra)
 			want := c.observe(t, test.line)
-			got := c.observe(t, test.line, strings.Fields("--cluster yarn --split-size "+splitSize+" "+test.extra)...)
+			again := *c
+			if test.traits&twice != 0 {
+				again.program = c.program.With(fakehadoop.FaultVariable + "=runs tasks twice")
+			}
+			got := again.observe(t, test.line, strings.Fields("--cluster yarn --split-size "+splitSize+" "+test.extra)...)
 			if !submitted.MatchString(got.Stderr) {
 				t.Errorf("no application in %q", got.Stderr)
 			}
@@ -267,6 +308,9 @@ func TestSameAsOnOneMachine(t *testing.T) {
 				if largest := len(slices.MaxFunc(got.Parts, func(a, b string) int { return len(a) - len(b) })); largest*len(got.Parts) > len(whole)*3/2 {
 					t.Errorf("one of %d parts has %d of %d bytes", len(got.Parts), largest, len(whole))
 				}
+			}
+			if test.traits&(ranges|joined) != 0 {
+				whole := strings.Join(got.Parts, "")
 				got.Parts, want.Parts = []string{whole}, []string{strings.Join(want.Parts, "")}
 			}
 			if strings.Contains(test.line, "--format seq") { // its marker is random
@@ -316,16 +360,18 @@ func TestFailures(t *testing.T) {
 	}
 }
 
-// interrupt sends SIGINT once the job is submitted and wait has returned.
-func interrupt(t *testing.T, cmd *exec.Cmd, wait func(application string)) (application, stderr string) {
+// interrupt sends SIGINT once so many jobs are submitted and wait has returned.
+func interrupt(t *testing.T, cmd *exec.Cmd, jobs int, wait func(application string)) (application, stderr string) {
 	pipe, err := cmd.StderrPipe()
 	must(err)
 	must(cmd.Start())
 	log := bufio.NewReader(pipe)
-	first, _ := log.ReadString('\n')
-	found := submitted.FindStringSubmatch(first)
-	if found == nil {
-		t.Fatalf("stderr starts with %q", first)
+	var found []string
+	for range jobs {
+		line, _ := log.ReadString('\n')
+		if found = submitted.FindStringSubmatch(line); found == nil {
+			t.Fatalf("stderr has %q", line)
+		}
 	}
 	wait(found[1])
 	must(cmd.Process.Signal(os.Interrupt))
@@ -340,7 +386,7 @@ func TestInterruptKillsTheApplication(t *testing.T) {
 	c := newCluster(t)
 	c.upload(t, map[string]string{"in": "title\nstall\n"})
 	args := c.words("own @in -O @out --cluster yarn")
-	application, stderr := interrupt(t, c.program.With(fakehadoop.FaultVariable+"=endless").Command(args...), func(application string) {
+	application, stderr := interrupt(t, c.program.With(fakehadoop.FaultVariable+"=endless").Command(args...), 1, func(application string) {
 		for clustertest.Running() && strings.HasPrefix(clustertest.Control(t, "state "+application), "ACCEPTED") {
 			time.Sleep(200 * time.Millisecond)
 		}
@@ -362,7 +408,7 @@ func TestInterruptKillsTheApplication(t *testing.T) {
 	if job, _ := os.ReadFile(c.root + "/killed"); string(job) != "job_7_0001" {
 		t.Errorf("killed %q", job)
 	}
-	_, stderr = interrupt(t, c.program.With(fakehadoop.FaultVariable+"=unkillable").Command(args...), func(string) {})
+	_, stderr = interrupt(t, c.program.With(fakehadoop.FaultVariable+"=unkillable").Command(args...), 1, func(string) {})
 	if !strings.Contains(stderr, "may still be running; end it with: yarn application -kill application_7_0001") {
 		t.Errorf("stderr ends with %q", stderr)
 	}
@@ -393,12 +439,14 @@ func TestRefusals(t *testing.T) {
 	c := newFake(t)
 	c.upload(t, map[string]string{"in": strings.Repeat("a b\n", 30_000)})
 	for line, reason := range map[string]string{
-		"wordcount":                                                "the nodes cannot read standard input",
-		"wordcount @in local.txt":                                  "the nodes cannot read local.txt",
-		"wordcount @in --workers 2":                                "--workers does not apply",
-		"wordcount @in --split-size 1B":                            "raise --split-size",
-		"wordcount @in -T hdfs:///a,b":                             "give -T a path of",
-		"wordcount @in --reducers 1000000":                         "--reducers can be at most",
+		"wordcount":                        "the nodes cannot read standard input",
+		"wordcount @in local.txt":          "the nodes cannot read local.txt",
+		"decay @in local.txt -O @out":      "the nodes cannot read local.txt",
+		"peek @in":                         `the stage "use" would not see what "count" collects`,
+		"wordcount @in --workers 2":        "--workers does not apply",
+		"wordcount @in --split-size 1B":    "raise --split-size",
+		"wordcount @in -T hdfs:///a,b":     "give -T a path of",
+		"wordcount @in --reducers 1000000": "--reducers can be at most",
 		"wordcount @in --profile cpu --profile-dir " + t.TempDir(): "--profile",
 	} {
 		c.program.Fails(t, 2, reason, c.words(line+" --cluster yarn")...)

@@ -44,16 +44,20 @@ func FromEnvironment() FileSystem { return FileSystem(os.Getenv(rootVariable)) }
 func Main(args []string) (status int) {
 	system := FromEnvironment()
 	fault := os.Getenv(FaultVariable)
-	if only := os.Getenv(FaultyJobVariable); only != "" && !slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "mapreduce.job.name=") && strings.Contains(arg, only)
-	}) {
-		fault = ""
-	}
 	option := func(name string) string {
 		if i := slices.Index(args, name); i >= 0 {
 			return args[i+1]
 		}
 		return ""
+	}
+	var name string
+	for _, arg := range args {
+		if value, found := strings.CutPrefix(arg, "mapreduce.job.name="); found {
+			name = value
+		}
+	}
+	if !strings.Contains(name, os.Getenv(FaultyJobVariable)) {
+		fault = ""
 	}
 	if job := option("-kill"); job != "" {
 		if fault == "unkillable" {
@@ -70,7 +74,12 @@ func Main(args []string) (status int) {
 	fmt.Println("12:00 INFO mapreduce.JobSubmitter: Submitting tokens for job: job_7_0001")
 	fmt.Println("12:00 INFO impl.YarnClientImpl: Submitted application application_7_0001")
 	fmt.Println("12:00 INFO mapreduce.Job: The url to track the job: http://rm.example/proxy/application_7_0001/")
+	work := filepath.Dir(system.local(option("-input")))
+	system.logJob(name, work)
 	switch fault {
+	case "empties a file":
+		stored, _ := filepath.Glob(work + "/*/*")
+		must(os.Truncate(stored[len(stored)-1], 0))
 	case "endless", "unkillable":
 		time.Sleep(time.Minute)
 	case "client dies":

@@ -68,6 +68,10 @@ type Header struct {
 	Columns []string
 	// Raw, if not nil, is written as it is, in place of the format's header.
 	Raw []byte
+	// Types are the columns' types as SQL spells them, such as "DECIMAL(9,2)" or "VARCHAR[]", for a
+	// format that has types. Fields are cast to them, lists and structs from JSON. One
+	// that is "" or missing follows from the fields.
+	Types []string
 }
 
 // MapOnly is a job without a sort. Its output is in input order. The fields

@@ -61,6 +61,7 @@ func (o *Output) Blank() *Output {
 
 // BeginText starts a field of text that is given in pieces, and so need not
 // fit in memory. CSV quotes such a field whenever it is longer than 16 KiB.
+// In Parquet, one without any text is the empty string, and not NULL.
 func (o *Output) BeginText() *Output {
 	o.rows.BeginText()
 	return o

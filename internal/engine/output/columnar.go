@@ -29,7 +29,7 @@ type Encoder interface {
 	// Defers reports whether it writes nothing until Finish, as it needs all the rows to know their types.
 	Defers() bool
 	// NewFile takes the rows of a file. The files of one folder have the same columns.
-	NewFile(folder string, names func() []string, create func() (io.WriteCloser, error)) io.WriteCloser
+	NewFile(folder string, header func() Header, create func() (io.WriteCloser, error)) io.WriteCloser
 	// Finish follows the closing of all files.
 	Finish() error
 }
@@ -65,11 +65,11 @@ func (o *Rows) Write(data []byte) (int, error) {
 // AddRows counts rows that went to [Rows.Write].
 func (o *Rows) AddRows(n int) { o.rows += int64(n) }
 
-func (t *Table) names() []string {
+func (t *Table) columns() Header {
 	if !t.headed() {
-		return nil
+		return Header{}
 	}
-	return t.header().Columns
+	return t.header().Header
 }
 
 // encodedFile is a part, as its encoder writes it.

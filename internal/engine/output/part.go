@@ -70,7 +70,7 @@ func (p *Part) name() string {
 func (p *Part) open() error {
 	t, d := p.table, p.table.dest
 	if d.encoder != nil {
-		p.wrap(d.encoder.NewFile(t.folder, t.names, p.create))
+		p.wrap(d.encoder.NewFile(t.folder, t.columns, p.create))
 		return nil
 	}
 	p.w = d.single

@@ -26,6 +26,7 @@ const (
 type Header struct {
 	Columns []string
 	Raw     []byte
+	Types   []string // for a Columnar container
 }
 
 // pieceSize is how much text is escaped between two looks at the buffer's size.

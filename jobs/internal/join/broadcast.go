@@ -17,7 +17,7 @@ func (j *join) broadcastStage(rightPath string) mr.Stage {
 		Name:   "join",
 		Setup:  func(setup *mr.Setup) error { return j.load(setup, rightPath, &held) },
 		Frame:  j.sources[left].Frame,
-		Header: func() mr.Header { return output().header },
+		Header: func() mr.Header { return output().header() },
 		Map:    func(in *mr.Input, out *mr.Output) error { return j.probe(in, out, &held, output) },
 	}
 	return job.Stage()

@@ -11,7 +11,7 @@ import (
 // An output is the columns of the joined rows, which depend on the input.
 type output struct {
 	form    *rowcopy.Form
-	header  mr.Header
+	headed  bool
 	columns []column
 	// The columns from tail on are all the right side's, and none is a key.
 	tail     int
@@ -54,10 +54,23 @@ func (j *join) newOutput() *output {
 	}
 	o.form = rowcopy.NewForm(j.style(), j.lines, o.names(sides))
 	o.shortTail = j.sources[right].Heap.Short() - o.form.NameBytes()
-	if j.sources[left].Table.First() != nil || j.unmatched[right] { // or else the input is as good as empty
-		o.header = o.form.Header()
+	o.headed = j.sources[left].Table.First() != nil || j.unmatched[right] // or else the input is as good as empty
+	for _, c := range o.columns {
+		own := rowcopy.Origin{Source: j.sources[c.side], Column: c.field}
+		if other := 1 - c.side; c.standIn >= 0 && j.unmatched[other] {
+			o.form.From(own, rowcopy.Origin{Source: j.sources[other], Column: c.standIn})
+		} else {
+			o.form.From(own)
+		}
 	}
 	return o
+}
+
+func (o *output) header() mr.Header {
+	if !o.headed {
+		return mr.Header{}
+	}
+	return o.form.Header()
 }
 
 // names gives _right to each right name that a left column has, and a number to

@@ -25,7 +25,7 @@ func (j *join) sortedStage() mr.Stage {
 		Name: "join", Key: codec.Bytes, Value: codec.Bytes, GroupBy: sortable.Parts(len(j.keyTypes)),
 		Frame:  func(file mr.File, head []byte) (mr.Framing, error) { return j.sources[file.Arg].Frame(file, head) },
 		Map:    j.mapSide,
-		Header: func() mr.Header { return output().header },
+		Header: func() mr.Header { return output().header() },
 		Reduce: func(groups *mr.Groups[[]byte, []byte], out *mr.Output) error {
 			if err := j.checkTimes(); err != nil {
 				return err

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/internal/format/jsonstring"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -26,6 +27,7 @@ type Style struct {
 	like        *table.Layout // the file that is imitated, or nil
 	crlf        bool
 	quotesEmpty bool // so that an empty string differs from NULL
+	typed       bool // the format has types
 }
 
 // Style returns the style that --format names, or else that of the source's first
@@ -35,7 +37,7 @@ func (s *Source) Style(cfg *mr.Config, lines Lines) Style {
 		return Style{syntax: objects}
 	}
 	if cfg.Format != 0 || cfg.OutputFormat != nil || s.Table.First() == nil {
-		return Style{}
+		return Style{typed: output.IsColumnar(cfg.OutputFormat)}
 	}
 	style := Style{syntax: delimited, like: s.Table.First(), crlf: s.crlf}
 	switch {
@@ -71,6 +73,10 @@ type Form struct {
 	style Style
 	names []string
 	lines Lines
+
+	// Only for a format that has types, for each column:
+	origins    [][]Origin
+	hasStrings []bool // its input tells text from numbers
 
 	// Only for JSON:
 	members []byte // `,"name":` for each column
@@ -137,7 +143,7 @@ func appendMemberName(dst, name []byte) []byte {
 // Header is the job's [mr.Header]. An output that imitates a file has one if
 // that file has.
 func (f *Form) Header() mr.Header {
-	header := mr.Header{Columns: f.names}
+	header := mr.Header{Columns: f.names, Types: f.types()}
 	like := f.style.like
 	switch {
 	case f.style.syntax == objects:

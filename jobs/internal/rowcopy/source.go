@@ -36,6 +36,7 @@ type Source struct {
 
 	crlf    bool
 	typed   []columnar.Column       // of the first file, if it is Parquet
+	retyped []atomic.Bool           // for each of those
 	asCSV   *table.Layout           // what is imitated in place of that
 	columns atomic.Pointer[Columns] // once there is a first file
 }
@@ -55,13 +56,13 @@ func (s *Source) Frame(file mr.File, head []byte) (mr.Framing, error) {
 		s.crlf = bytes.HasSuffix(head[:max(end, 0)], []byte("\r\n"))
 		if first := s.Table.First(); first.Format == table.Parquet {
 			s.typed, s.asCSV = parquetColumns(framing), csvLayout(first.Names)
+			s.retyped = make([]atomic.Bool, len(s.typed))
 		}
+	} else if err == nil && (len(head) > 0 || file.Parquet != nil) {
+		s.compareTypes(parquetColumns(framing))
 	}
 	return framing, err
 }
-
-// ParquetColumns are those of the first file, or nil if that is not Parquet.
-func (s *Source) ParquetColumns() []columnar.Column { return s.typed }
 
 func parquetColumns(framing mr.Framing) []columnar.Column {
 	if file, ok := framing.(interface{ ParquetColumns() []columnar.Column }); ok {

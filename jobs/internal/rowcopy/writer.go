@@ -63,7 +63,7 @@ func (w *Writer) Line(line []byte) {
 func (w *Writer) Field(column int, f Field) {
 	switch {
 	case w.style.syntax == byEngine:
-		w.out.Text(f.text)
+		w.toEngine(w.form.forEngine(column, f))
 		return
 	case w.style.syntax == objects && len(f.text) > pieceSize:
 		w.row = append(w.row, w.form.member(column)...)
@@ -85,7 +85,7 @@ func (w *Writer) Encoded(fields []byte) {
 	for len(fields) > 0 {
 		var f Field
 		f, fields = cutField(fields)
-		w.out.Text(f.text)
+		w.toEngine(f)
 	}
 }
 
@@ -130,7 +130,7 @@ func (w *Writer) AppendField(dst []byte, column int, f Field) []byte {
 		}
 		return dst
 	case w.style.syntax != objects:
-		return f.Present().pack(dst)
+		return w.form.forEngine(column, f).pack(dst)
 	case f.kind == absent:
 		return dst
 	}

@@ -30,7 +30,12 @@ func (o *tableOrder) style() rowcopy.Style { return o.source.Style(o.cfg, rowcop
 
 func (o *tableOrder) stage() mr.Stage {
 	form := sync.OnceValue(func() *rowcopy.Form {
-		return rowcopy.NewForm(o.style(), rowcopy.AnyLines, slices.Clone(o.source.Columns().Names))
+		names := o.source.Columns().Names
+		form := rowcopy.NewForm(o.style(), rowcopy.AnyLines, slices.Clone(names))
+		for column := range names {
+			form.From(rowcopy.Origin{Source: o.source, Column: column})
+		}
+		return form
 	})
 	job := &mr.Job[[]byte, []byte]{
 		Name: "sort", Key: codec.Bytes, Value: codec.Bytes, Partitioner: mr.Range,

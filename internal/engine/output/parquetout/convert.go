@@ -29,6 +29,7 @@ type converter struct {
 	texts       []byte // of the batch
 	rowStart    int    // in texts
 	pieces      int    // the bytes at the end of texts of a field that has not ended
+	converted   int    // the bytes of the batch's nested values
 	digits      []byte
 }
 
@@ -62,7 +63,9 @@ func (c *converter) convert(out io.Writer, tokens encode.Recording) error {
 
 func (c *converter) visit(kind output.Token, content []byte) error {
 	if c.pieces > 0 && kind < output.PieceToken {
-		c.endText()
+		if err := c.addText(output.TextToken, nil); err != nil {
+			return err
+		}
 	}
 	if kind == output.EndToken {
 		return c.endRow()
@@ -70,14 +73,14 @@ func (c *converter) visit(kind output.Token, content []byte) error {
 	switch v := c.batch.Cols[c.column]; {
 	case kind == output.BlankToken:
 		v.SetNull(c.row)
-	case v.Type.Kind == types.Varchar:
-		return c.addText(kind, c.spell(kind, content))
 	case kind == output.IntToken && v.Type.Kind == types.BigInt:
 		v.Ints[c.row] = int64(word(content))
-	case kind == output.FloatToken:
+	case kind == output.FloatToken && v.Type.Kind == types.Double:
 		v.Floats[c.row] = math.Float64frombits(word(content))
-	case !c.parse(v, vector.View(c.spell(kind, content))):
-		return fmt.Errorf("%q is no %s", content, v.Type)
+	case v.Physical() == types.Strings || kind >= output.PieceToken:
+		return c.addText(kind, c.spell(kind, content))
+	default:
+		return c.set(vector.View(c.spell(kind, content)))
 	}
 	c.column++
 	return nil
@@ -97,22 +100,37 @@ func (c *converter) spell(kind output.Token, content []byte) []byte {
 	return c.digits
 }
 
-func (c *converter) parse(v *vector.Vector, text string) (ok bool) {
-	switch v.Type.Kind {
+// set ends a field, whose text lasts as long as the batch if the column's values are strings.
+func (c *converter) set(text string) error {
+	v, ok := c.batch.Cols[c.column], true
+	switch to := &v.Type; to.Kind {
+	case types.Varchar, types.Blob, types.JSON:
+		v.Strs[c.row] = text
 	case types.BigInt, types.Decimal:
 		var n types.Int128
-		n, ok = types.ParseDecimal(text, int(v.Type.Scale))
-		v.SetInt128(c.row, n)
-	case types.Double:
-		v.Floats[c.row], ok = types.ParseFloat(text, 64)
-	case types.Boolean:
-		var value bool
-		value, ok = types.ParseBool(text)
-		v.Ints[c.row] = types.BoolValue(value).Int64()
+		if n, ok = types.ParseDecimal(text, int(to.Scale)); ok && to.Holds(n) {
+			v.SetInt128(c.row, n)
+			break
+		}
+		fallthrough
 	default:
-		v.Ints[c.row], ok = types.ParseMoment(text, v.Type.Kind, time.UTC)
+		value := types.TextValue(text)
+		if to.IsNested() {
+			value.Type.Kind = types.JSON
+			ok = types.ValidJSON(text)
+		}
+		if ok {
+			value, ok = types.Convert(value, *to, time.UTC)
+		}
+		if ok {
+			v.Set(c.row, value)
+			c.converted += len(value.Str)
+		}
 	}
-	return ok
+	if c.column++; !ok {
+		return fmt.Errorf("column %d has %.60q, which is no %s", c.column, text, v.Type)
+	}
+	return nil
 }
 
 func (c *converter) addText(kind output.Token, text []byte) error {
@@ -123,19 +141,11 @@ func (c *converter) addText(kind output.Token, text []byte) error {
 		c.texts = append(make([]byte, 0, limit+vector.MaxBytes), c.texts...)
 	}
 	c.texts, c.pieces = append(c.texts, text...), c.pieces+len(text)
-	if kind != output.PieceToken {
-		c.endText()
+	if kind == output.PieceToken {
+		return nil
 	}
-	return nil
-}
-
-func (c *converter) endText() {
-	if v := c.batch.Cols[c.column]; c.pieces == 0 {
-		v.SetNull(c.row)
-	} else {
-		v.Strs[c.row] = vector.View(c.texts[len(c.texts)-c.pieces:])
-	}
-	c.column, c.pieces = c.column+1, 0
+	text, c.pieces = c.texts[len(c.texts)-c.pieces:], 0
+	return c.set(vector.View(text))
 }
 
 func (c *converter) endRow() error {
@@ -143,7 +153,7 @@ func (c *converter) endRow() error {
 		v.SetNull(c.row)
 	}
 	c.row, c.column, c.rowStart = c.row+1, 0, len(c.texts)
-	if c.row == c.batch.N || len(c.texts) >= vector.MaxBytes/2 {
+	if c.row == c.batch.N || len(c.texts)+c.converted >= vector.MaxBytes/2 {
 		return c.flush()
 	}
 	return nil
@@ -152,6 +162,6 @@ func (c *converter) endRow() error {
 func (c *converter) flush() error {
 	err := c.builder.Add(c.out, c.batch.Cols, vector.All(c.row))
 	c.batch.Reset(c.batch.N)
-	c.row, c.texts, c.rowStart = 0, c.texts[:0], 0
+	c.row, c.texts, c.rowStart, c.converted = 0, c.texts[:0], 0, 0
 	return err
 }

@@ -22,7 +22,7 @@ type inferred struct {
 }
 
 type table struct {
-	names   func() []string
+	header  func() output.Header
 	columns []survey
 }
 
@@ -58,11 +58,11 @@ func (e *inferred) checkWidth(columns int) error {
 
 func (*inferred) Defers() bool { return true }
 
-func (e *inferred) NewFile(folder string, names func() []string, create func() (io.WriteCloser, error)) io.WriteCloser {
+func (e *inferred) NewFile(folder string, header func() output.Header, create func() (io.WriteCloser, error)) io.WriteCloser {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.tables[folder] == nil {
-		e.tables[folder] = &table{names: names}
+		e.tables[folder] = &table{header: header}
 	}
 	p := &part{owner: e, table: e.tables[folder], create: create}
 	p.tokens.Visit = p.visit
@@ -124,14 +124,11 @@ func (e *inferred) Finish() error {
 	for ; len(e.parts) > 0; e.parts = e.parts[1:] {
 		p := e.parts[0]
 		if p.table != last {
-			fields := p.table.fields()
-			err := e.checkWidth(len(fields))
-			if err == nil {
-				c, err = newConverter(fields, int(e.limits.MaxRecord))
-			}
-			if last = p.table; err != nil {
+			var err error
+			if c, err = e.newConverter(p.table); err != nil {
 				return err
 			}
+			last = p.table
 		}
 		out := e.newFile(c.schema, p.create)
 		if err := c.convert(out, p.rows); err != nil {
@@ -144,17 +141,27 @@ func (e *inferred) Finish() error {
 	return nil
 }
 
-func (t *table) fields() []types.Field {
-	names := t.names()
-	fields := make([]types.Field, max(len(names), len(t.columns), 1))
+func (e *inferred) newConverter(t *table) (_ *converter, err error) {
+	header := t.header()
+	fields := make([]types.Field, max(len(header.Columns), len(t.columns), 1))
+	if err := e.checkWidth(len(fields)); err != nil {
+		return nil, err
+	}
 	for i := range fields {
-		fields[i].Type = types.Varchar.Type()
-		if i < len(names) {
-			fields[i].Name = names[i]
+		field := &fields[i]
+		if i < len(header.Columns) {
+			field.Name = header.Columns[i]
 		}
-		if i < len(t.columns) {
-			fields[i].Type = t.columns[i].narrowest()
+		switch {
+		case i < len(header.Types) && header.Types[i] != "":
+			if field.Type, err = types.Parse(header.Types[i]); err != nil {
+				return nil, fmt.Errorf("the type of column %d: %w", i+1, err)
+			}
+		case i < len(t.columns):
+			field.Type = t.columns[i].narrowest()
+		default:
+			field.Type = types.Varchar.Type()
 		}
 	}
-	return fields
+	return newConverter(fields, int(e.limits.MaxRecord))
 }

@@ -131,6 +131,6 @@ func (d *declared) Memory() (once, each int64) { return d.memory(), encode.Build
 func (*declared) Defers() bool                 { return false }
 func (*declared) Finish() error                { return nil }
 
-func (d *declared) NewFile(_ string, _ func() []string, create func() (io.WriteCloser, error)) io.WriteCloser {
+func (d *declared) NewFile(_ string, _ func() output.Header, create func() (io.WriteCloser, error)) io.WriteCloser {
 	return d.newFile(d.schema(), create)
 }

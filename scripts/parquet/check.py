@@ -56,7 +56,7 @@ COLUMNS = {
     "nanos": "('2024-03-01 10:00:00.' || (100000000 + i))::TIMESTAMP_NS",
     "numbers": "CASE i % 4 WHEN 0 THEN []::BIGINT[] WHEN 1 THEN [i, NULL, -i] ELSE range(i % 9) END",
     "grid": "CASE i % 3 WHEN 0 THEN [['a'], [], NULL, ['b', NULL]] ELSE [[i::VARCHAR]] END",
-    "record": "{'n': nullif(i % 4, 0), 'inner': CASE WHEN i % 5 > 0 THEN {'tags': ['x', i::VARCHAR], 'price': -1.50} END}",
+    "record": "{'n': nullif(i % 4, 0), 'more': CASE WHEN i % 5 > 0 THEN {'tags': ['x', i::VARCHAR], 'price': -1.50} END}",
     "records": "[{'a': i, 'b': [i % 2 = 0]}, NULL, {'a': NULL, 'b': NULL}]",
     "pairs": "map(['k', 'key ' || i], [i, NULL])",
     "late": "CASE WHEN i > 25000 THEN i END",

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/mrbatch/mrbatch/internal/format/columnar"
@@ -13,9 +12,10 @@ import (
 type form uint8
 
 const (
-	asStored  form = iota // they are text
-	asScaled              // integers and decimals
-	asCounted             // other values that are held in 64 bits
+	asStored form = iota // they are text
+	asScaled             // integers and decimals
+	asDate
+	asCounted // other values that are held in 64 bits
 	asAny
 )
 
@@ -30,6 +30,8 @@ type cell struct {
 	path   []columnar.Step
 	zone   *time.Location
 
+	dates     *dates // for asDate
+	short     shortText
 	text, key []byte
 	last      int64 // the value of text, if that is not empty
 }
@@ -42,6 +44,8 @@ func newCell(t types.Type, column int, path []columnar.Step, zone *time.Location
 		c.form = asStored
 	case t.IsExact():
 		c.form = asScaled
+	case t.Kind == types.Date:
+		c.form = asDate
 	case t.Physical() == types.Ints:
 		c.form = asCounted
 	}
@@ -65,16 +69,20 @@ func stored(s string) []byte {
 // write returns the text of a row that is not NULL, or nil if the path leads to one.
 func (c *cell) write(row int) []byte {
 	v := c.values
-	if c.form == asAny || v.IsWide() {
+	switch {
+	case c.form == asAny || v.IsWide():
 		return c.writeAny(v.Value(row))
+	case c.form == asScaled:
+		return c.short.scaled(v.Ints[row], int(v.Type.Scale))
+	case c.form == asDate:
+		if text := c.dates.text(v.Ints[row]); text != nil {
+			*(*[len(text)]byte)(c.short[:]) = *text // as another column may take its place
+			return c.short[:len(text)]
+		}
 	}
 	// Neighbours are often equal in a column that a file is sorted or grouped by.
 	if n := v.Ints[row]; n != c.last || len(c.text) == 0 {
-		if c.last = n; c.form == asScaled {
-			c.text = appendScaled(c.text[:0], n, int(v.Type.Scale))
-		} else {
-			c.text = types.AppendText(c.text[:0], types.IntValue(v.Type, n), c.zone)
-		}
+		c.last, c.text = n, types.AppendText(c.text[:0], types.IntValue(v.Type, n), c.zone)
 	}
 	return c.text
 }
@@ -122,36 +130,4 @@ func (c *cell) follow(v types.Value, step columnar.Step) types.Value {
 		}
 	}
 	return found
-}
-
-// appendText appends a value that is not NULL as a CSV file would have it.
-func appendText(dst []byte, v types.Value, zone *time.Location) []byte {
-	switch {
-	case v.Type.IsNested(), v.Type.Kind == types.Decimal:
-		return types.AppendJSON(dst, v, zone)
-	case v.Type.Kind == types.Blob: // which is what older writers call their text
-		return append(dst, v.Str...)
-	}
-	return types.AppendText(dst, v, zone)
-}
-
-// appendScaled appends n divided by 10^scale, with that many places.
-func appendScaled(dst []byte, n int64, scale int) []byte {
-	if scale == 0 {
-		return strconv.AppendInt(dst, n, 10)
-	}
-	var digits [types.MaxPrecision + len("-0.")]byte
-	at, rest := len(digits), uint64(n)
-	if n < 0 {
-		dst, rest = append(dst, '-'), -rest
-	}
-	for place := 0; place <= scale || rest > 0; place++ {
-		if place == scale {
-			at--
-			digits[at] = '.'
-		}
-		at--
-		digits[at], rest = '0'+byte(rest%10), rest/10
-	}
-	return append(dst, digits[at:]...)
 }

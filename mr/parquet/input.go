@@ -1,4 +1,5 @@
-// Package parquet lets jobs read Parquet files through package table.
+// Package parquet lets jobs read Parquet files through package table, and write them
+// through [OutputFor].
 //
 // A program links the decoder only if it asks for it, with
 //

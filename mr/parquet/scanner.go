@@ -18,6 +18,7 @@ var errStopped = errors.New("the scan was stopped")
 type scanner struct {
 	reader parquet.Reader
 	cells  []cell // one for each pick
+	dates  *dates
 	pull   func() (*vector.Batch, bool)
 	stop   func()
 	err    error
@@ -37,7 +38,12 @@ func (s *scanner) Start(scan columnar.Scan) {
 	})
 	s.cells = s.cells[:0]
 	for i, pick := range scan.Picks {
-		s.cells = append(s.cells, newCell(footer.Columns[pick.Column].Type, places[i], pick.Path, scan.Zone))
+		c := newCell(footer.Columns[pick.Column].Type, places[i], pick.Path, scan.Zone)
+		if c.form == asDate && s.dates == nil {
+			s.dates = new(dates)
+		}
+		c.dates = s.dates
+		s.cells = append(s.cells, c)
 	}
 	s.rest, s.err = nil, nil
 	s.pull, s.stop = iter.Pull(func(yield func(*vector.Batch) bool) {

@@ -69,11 +69,12 @@ func (s *source) advises() bool {
 
 // adviseOnValues holds the columns and the conditions against the first values of each.
 func (s *source) adviseOnValues(first [][]string) error {
-	advises := s.advises()
+	advises, earlier := s.advises(), s.table.First()
 	probe := &Row{source: s, texts: make([][]byte, len(s.columns))}
 	probe.startValues()
 	for i, texts := range first[:len(s.table.Columns)] {
-		if advises && s.table.Sorted && s.Types[i] == 0 {
+		typed := earlier != nil && earlier.Format == Parquet && earlier.Types[i] != 0 // the first file decides for all
+		if advises && s.table.Sorted && s.Types[i] == 0 && !typed {
 			probe.noteTextOrder(i, texts)
 		}
 	}

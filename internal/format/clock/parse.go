@@ -25,6 +25,9 @@ func (c *Clock) ParseOrdered(text []byte, orders Order) (Instant, bool) {
 		if seconds, ok := tenDigits(text); ok {
 			return Instant{Seconds: seconds}, true
 		}
+		if days, ok := isoDays(text); ok {
+			return Instant{Seconds: c.fromWall(days * secondsPerDay)}, true
+		}
 	case len("2024-03-01T10:15:00Z"), len("2024-03-01 10:15:00"):
 		if seconds, ok := c.parseSecondsISO(text); ok {
 			return Instant{Seconds: seconds}, true
@@ -55,6 +58,21 @@ func tenDigits(text []byte) (int64, bool) {
 		return 0, false
 	}
 	return int64(first*10+second)*1e8 + decimal.EightDigits(w), true
+}
+
+// isoDays reads a date such as 2024-03-01, eight digits at once.
+func isoDays(text []byte) (int64, bool) {
+	le := binary.LittleEndian
+	w := (uint64(le.Uint32(text)) | uint64(le.Uint16(text[5:]))<<32 | uint64(le.Uint16(text[8:]))<<48) ^ 0x3030303030303030
+	if text[4] != '-' || text[7] != '-' || (w|(w+0x7676767676767676))&0x8080808080808080 != 0 {
+		return 0, false
+	}
+	w = w*10 + w>>8 // each even byte now holds a pair of digits
+	year, month, day := int(w&0xff)*100+int(w>>16&0xff), int(w>>32&0xff), int(w>>48&0xff)
+	if !isDate(year, month, day) {
+		return 0, false
+	}
+	return daysFromCivil(year, month, day), true
 }
 
 // parseSecondsISO reads ISO 8601 to the second, with a Z or no zone. Like

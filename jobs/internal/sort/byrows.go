@@ -17,6 +17,9 @@ const (
 	unreadableValue = sortable.Last + 1
 )
 
+// Parquet's floats may lie beyond all numbers. Each of these is the other, inverted.
+const negativeInfinity, positiveInfinity = 0xff - (sortable.Last - 1), sortable.Last - 1
+
 // A tableOrder is what --by asks of rows. The sort is stable because a key's
 // values come in input order.
 type tableOrder struct {
@@ -87,6 +90,15 @@ func appendTyped(key []byte, row *table.Row, column int, as table.Type, descendi
 	if as == table.Num {
 		if number, ok := row.Number(column); ok {
 			key = sortable.AppendNumber(key, number)
+		} else if row.Layout().Format == table.Parquet {
+			switch string(row.Text(column)) {
+			case "-inf":
+				key = append(key, negativeInfinity)
+			case "inf":
+				key = append(key, positiveInfinity)
+			case "nan":
+				return append(key, unreadableValue)
+			}
 		}
 	} else if at, ok := row.Time(column); ok {
 		key = sortable.AppendTime(key, at)

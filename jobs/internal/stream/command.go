@@ -1,9 +1,11 @@
 package stream
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -44,6 +46,7 @@ type command struct {
 	role, line string
 	words      []string
 	program    *script.Command
+	enough     int64 // the lines of output after which it may stop reading
 
 	// Each kind of warning is given for the first task that deserves it.
 	warnStderr, warnMalformed, warnUnread, warnLingered sync.Once
@@ -54,7 +57,7 @@ func (c *commands) add(role, line, identity string) *command {
 	if line == "" || hadoopClass(line) == identity {
 		return nil
 	}
-	added := &command{commands: c, role: role, line: line, words: script.Split(line)}
+	added := &command{commands: c, role: role, line: line, words: script.Split(line), enough: math.MaxInt64}
 	c.all = append(c.all, added)
 	return added
 }
@@ -145,8 +148,11 @@ func (c *command) run(t task, feed func(*stdin) error, use func(line []byte) err
 	if outcome.State != nil && !outcome.State.Success() && c.exitMatters {
 		err = errExit
 	}
-	if err == nil {
-		err = stdout.finish()
+	if err == nil || errors.Is(err, script.ErrStopped) {
+		err = cmp.Or(stdout.finish(), err)
+	}
+	if stdout.lines >= c.enough && (err == nil || errors.Is(err, script.ErrStopped)) {
+		err, outcome.Unread = nil, 0
 	}
 	if err == nil {
 		err = c.addCounters(t.Task, log.counters)

@@ -154,6 +154,9 @@ func (j *job) findCommands(o *options, temp *script.TempDir, echo io.Writer) err
 		counters:       map[string]bool{},
 	}
 	j.mapper = shared.add("mapper", o.mapper, "IdentityMapper")
+	if j.mapper != nil { // Hadoop forgives no other script
+		j.mapper.enough = j.settings.number(enoughKey, j.mapper.enough)
+	}
 	j.combiner = shared.add("combiner", o.combiner, "IdentityReducer")
 	j.reducer = shared.add("reducer", o.reducer, "IdentityReducer")
 	return shared.find(files, temp)

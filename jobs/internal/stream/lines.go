@@ -22,6 +22,7 @@ type lineCutter struct {
 
 	partial []byte
 	afterCR bool
+	lines   int64 // so far
 }
 
 func (c *lineCutter) write(piece []byte) error {
@@ -74,6 +75,7 @@ func (c *lineCutter) keep(text []byte) error {
 }
 
 func (c *lineCutter) endLine(line []byte) error {
+	c.lines++
 	if len(c.partial) > 0 || len(line) > c.limit {
 		if err := c.keep(line); err != nil {
 			return err

@@ -14,6 +14,7 @@ const (
 	defaultFSKey = "fs.defaultFS"
 	timeoutKey   = "mapreduce.task.timeout"
 	exitKey      = "stream.non.zero.exit.is.failure"
+	enoughKey    = "stream.minRecWrittenToEnableSkip_"
 )
 
 // oldNames pairs settings with their names in Hadoop 1, which still work there.

@@ -1,33 +1,29 @@
-import java.io.BufferedReader;
 import java.io.File;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.MiniDFSNNTopology;
+import org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider;
 import org.apache.hadoop.mapred.ShuffleHandler;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 
 /**
- * HDFS with two datanodes and YARN with one node, in one JVM. with-cluster starts it.
+ * HDFS and YARN with one node, in one JVM. with-cluster starts it, and describes its options.
  *
- * <p>It writes its clients' settings to DIR/conf, and then the address of its control port to DIR/ready. A test sends
- * that port one line (see {@link #obey}) and gets one line back.
+ * <p>It writes its clients' settings to DIR/conf, and then the address of its {@link Control} port to DIR/ready.
  */
 public class MiniCluster {
   private final Path dir;
-  private final MiniDFSCluster hdfs;
-  private final MiniYARNCluster yarn;
-  private final List<MiniDFSCluster.DataNodeProperties> stopped = new ArrayList<>();
+  private final Configuration client;
+  private final Configuration server = serverSettings();
 
   public static void main(String[] args) throws Exception {
     // Hadoop's threads would keep a JVM alive whose main has failed, or whose parent is gone.
@@ -36,30 +32,101 @@ public class MiniCluster {
       Runtime.getRuntime().halt(1);
     });
     ProcessHandle.current().parent().orElseThrow().onExit().thenRun(() -> System.exit(1));
-    new MiniCluster(Path.of(args[0]), args[1], args[2]).serve();
+    new MiniCluster(Path.of(args[0]), clientSettings(args[1], args[2])).run(List.of(args[3].split(" ")));
   }
 
-  MiniCluster(Path dir, String javaOptions, String agentOption) throws Exception {
+  MiniCluster(Path dir, Configuration client) {
     this.dir = dir;
-    Configuration client = clientSettings(javaOptions, agentOption);
-    Configuration server = serverSettings();
+    this.client = client;
     client.forEach(setting -> server.set(setting.getKey(), setting.getValue()));
+  }
 
-    hdfs = new MiniDFSCluster.Builder(server, new File(dir.toFile(), "hdfs")).numDataNodes(2).build();
+  private void run(List<String> options) throws Exception {
+    String keytab = options.contains("--kerberos") ? dir.resolve("kdc/keytab").toString() : null;
+    if (keytab != null) {
+      requireKerberos(keytab);
+    } else {
+      UserGroupInformation.setConfiguration(server); // before anything reads the default groups
+    }
+    if (options.contains("--kms")) {
+      set("hadoop.security.key.provider.path", KeyServer.start(dir.resolve("kms"), keytab));
+    }
+    MiniDFSCluster hdfs = startHdfs(options.contains("--ha"));
+    MiniYARNCluster yarn = options.contains("--no-yarn") ? null : startYarn();
+    writeSettings();
+    Control control = new Control(server, hdfs, yarn);
+    try (ServerSocket port = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
+      Files.move(Files.writeString(dir.resolve("starting"), "127.0.0.1:" + port.getLocalPort()), dir.resolve("ready"));
+      control.serve(port);
+    }
+  }
+
+  private void set(String key, String value) {
+    client.set(key, value);
+    server.set(key, value);
+  }
+
+  private void requireKerberos(String keytab) throws Exception {
+    String principal = "hdfs/localhost@MRBATCH.TEST";
+    set("hadoop.security.authentication", "kerberos");
+    // The servers offer every protection, so that a test can choose.
+    client.set("hadoop.rpc.protection", "privacy");
+    server.set("hadoop.rpc.protection", "privacy,integrity,authentication");
+    set("dfs.data.transfer.protection", "privacy");
+    set("dfs.encrypt.data.transfer.cipher.suites", "AES/CTR/NoPadding");
+    set("dfs.block.access.token.enable", "true");
+    for (String role : new String[] {"dfs.namenode", "dfs.datanode"}) {
+      set(role + ".kerberos.principal", principal);
+      server.set(role + ".keytab.file", keytab);
+    }
+    for (String role : new String[] {"yarn.resourcemanager", "yarn.nodemanager"}) {
+      set(role + ".principal", principal);
+      server.set(role + ".keytab", keytab);
+    }
+    server.set("dfs.web.authentication.kerberos.principal", "HTTP/localhost@MRBATCH.TEST");
+    server.set("dfs.web.authentication.kerberos.keytab", keytab);
+    server.set("ignore.secure.ports.for.testing", "true");
+    UserGroupInformation.setConfiguration(server);
+    UserGroupInformation.loginUserFromKeytab(principal, keytab);
+  }
+
+  private MiniDFSCluster startHdfs(boolean ha) throws Exception {
+    var builder = new MiniDFSCluster.Builder(server, new File(dir.toFile(), "hdfs")).numDataNodes(ha ? 3 : 2);
+    if (ha) {
+      builder.nnTopology(new MiniDFSNNTopology().addNameservice(new MiniDFSNNTopology.NSConf("pair")
+          .addNN(new MiniDFSNNTopology.NNConf("nn0")).addNN(new MiniDFSNNTopology.NNConf("nn1"))));
+    }
+    MiniDFSCluster hdfs = builder.build();
     hdfs.waitActive();
+    if (ha) {
+      hdfs.transitionToActive(0);
+      set("fs.defaultFS", "hdfs://pair");
+      set("dfs.nameservices", "pair");
+      set("dfs.ha.namenodes.pair", "nn0,nn1");
+      set("dfs.client.failover.proxy.provider.pair", ConfiguredFailoverProxyProvider.class.getName());
+      // Hadoop takes an address in either form.
+      set("dfs.namenode.rpc-address.pair.nn0", "hdfs://127.0.0.1:" + hdfs.getNameNodePort(0));
+      set("dfs.namenode.rpc-address.pair.nn1", "127.0.0.1:" + hdfs.getNameNodePort(1));
+    } else {
+      set("fs.defaultFS", "hdfs://127.0.0.1:" + hdfs.getNameNodePort());
+    }
     var tmp = new org.apache.hadoop.fs.Path("/tmp");
-    hdfs.getFileSystem().mkdirs(tmp);
-    hdfs.getFileSystem().setPermission(tmp, new FsPermission((short) 01777));
-    server.set("fs.defaultFS", "hdfs://127.0.0.1:" + hdfs.getNameNodePort());
+    FileSystem.get(server).mkdirs(tmp);
+    FileSystem.get(server).setPermission(tmp, new FsPermission((short) 01777));
+    return hdfs;
+  }
 
-    yarn = new MiniYARNCluster("yarn", 1, 1, 1);
+  private MiniYARNCluster startYarn() {
+    MiniYARNCluster yarn = new MiniYARNCluster("yarn", 1, 1, 1);
     yarn.init(server);
     yarn.start();
-
-    client.set("fs.defaultFS", server.get("fs.defaultFS"));
     for (String address : new String[] {"address", "scheduler.address", "webapp.address"}) {
       client.set("yarn.resourcemanager." + address, yarn.getConfig().get("yarn.resourcemanager." + address));
     }
+    return yarn;
+  }
+
+  private void writeSettings() throws Exception {
     try (OutputStream out = Files.newOutputStream(Files.createDirectories(dir.resolve("conf")).resolve("core-site.xml"))) {
       client.writeXml(out);
     }
@@ -96,6 +163,8 @@ public class MiniCluster {
     Configuration conf = new Configuration();
     conf.set("dfs.heartbeat.interval", "1");
     conf.set("fs.trash.interval", "60");
+    conf.set("dfs.ls.limit", "10");
+    conf.set("hadoop.user.group.static.mapping.overrides", "ann=staff,secret;guest=;etl=supergroup");
     conf.set("dfs.namenode.safemode.extension", "0");
     conf.set("yarn.resourcemanager.hostname", "127.0.0.1");
     conf.set("yarn.resourcemanager.nodemanagers.heartbeat-interval-ms", "100");
@@ -109,58 +178,5 @@ public class MiniCluster {
     conf.set("yarn.nodemanager.aux-services.mapreduce_shuffle.class", ShuffleHandler.class.getName());
     conf.set("mapreduce.shuffle.port", "0");
     return conf;
-  }
-
-  private void serve() throws Exception {
-    try (ServerSocket control = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      Files.move(Files.writeString(dir.resolve("starting"), "127.0.0.1:" + control.getLocalPort()), dir.resolve("ready"));
-      while (true) {
-        try (Socket test = control.accept()) {
-          String line = new BufferedReader(new InputStreamReader(test.getInputStream())).readLine();
-          new PrintStream(test.getOutputStream()).println(obey(String.valueOf(line)));
-        }
-      }
-    }
-  }
-
-  /**
-   * Carries out "stop datanode", "stop namenode", "restart" (whatever is stopped), "state APPLICATION_ID", or
-   * "stripe DIR", which turns erasure coding on there and makes the empty file DIR/striped.
-   */
-  private String obey(String command) throws Exception {
-    if (command.startsWith("stripe ")) {
-      var striped = new org.apache.hadoop.fs.Path(command.substring("stripe ".length()), "striped");
-      hdfs.getFileSystem().setErasureCodingPolicy(striped.getParent(), "RS-6-3-1024k");
-      hdfs.getFileSystem().create(striped).close();
-      return "ok";
-    }
-    if (command.startsWith("state ")) {
-      for (RMApp app : yarn.getResourceManager().getRMContext().getRMApps().values()) {
-        if (command.equals("state " + app.getApplicationId())) {
-          return app.createApplicationState() + " " + app.getFinalApplicationStatus();
-        }
-      }
-      return "unknown application";
-    }
-    switch (command) {
-      case "stop datanode" -> stopped.add(hdfs.stopDataNode(0));
-      case "stop namenode" -> hdfs.shutdownNameNode(0);
-      case "restart" -> restart();
-      default -> {
-        return "unknown command";
-      }
-    }
-    return "ok";
-  }
-
-  private void restart() throws Exception {
-    while (!stopped.isEmpty()) {
-      hdfs.restartDataNode(stopped.remove(0), true);
-    }
-    if (hdfs.getNameNode() == null) {
-      hdfs.restartNameNode(true);
-    }
-    hdfs.waitActive();
-    hdfs.triggerBlockReports();
   }
 }

@@ -31,13 +31,18 @@
   </dependencies>
 
   <profiles>
-    <!-- What ../cluster/with-cluster adds: the servers of HDFS and YARN. -->
+    <!-- What ../cluster/with-cluster adds: the servers of HDFS and YARN, and the key server. -->
     <profile>
       <id>cluster</id>
       <dependencies>
         <dependency>
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-minicluster</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-kms</artifactId>
           <version>${hadoop.version}</version>
         </dependency>
         <!-- The mini-cluster is test code, and calls these two without declaring them. -->

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -18,15 +19,20 @@ import (
 // Running reports whether there is a cluster.
 func Running() bool { return os.Getenv("MRBATCH_TEST_CLUSTER") != "" }
 
-// Require skips the test if there is no cluster.
-func Require(t *testing.T) {
+// Has reports whether the cluster was started with an option of with-cluster, such as "--ha".
+func Has(option string) bool {
+	return slices.Contains(strings.Fields(os.Getenv("MRBATCH_TEST_CLUSTER_OPTIONS")), option)
+}
+
+// Require skips the test if there is no cluster with these options.
+func Require(t *testing.T, options ...string) {
 	t.Helper()
-	if !Running() {
-		t.Skip("scripts/cluster/with-cluster runs this test")
+	if !Running() || slices.ContainsFunc(options, func(option string) bool { return !Has(option) }) {
+		t.Skipf("%s runs this test", strings.Join(append([]string{"scripts/cluster/with-cluster"}, options...), " "))
 	}
 }
 
-// Control sends a command to the cluster, and returns its answer. MiniCluster.java lists them.
+// Control sends a command to the cluster, and returns its answer. Control.java lists them.
 func Control(t *testing.T, command string) string {
 	t.Helper()
 	conn, err := net.Dial("tcp", os.Getenv("MRBATCH_TEST_CLUSTER"))
@@ -36,7 +42,7 @@ func Control(t *testing.T, command string) string {
 	defer conn.Close()
 	fmt.Fprintln(conn, command)
 	answer, err := bufio.NewReader(conn).ReadString('\n')
-	if err != nil || strings.HasPrefix(answer, "unknown") {
+	if err != nil || strings.HasPrefix(answer, "failed") {
 		t.Fatalf("%s: %q, %v", command, answer, err)
 	}
 	return strings.TrimSpace(answer)
@@ -54,16 +60,22 @@ type Program struct {
 // Build compiles mrbatch, as its users get it.
 func Build(t *testing.T) Program {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "mrbatch")
+	return BuildIn(t, t.TempDir())
+}
+
+// BuildIn is Build into a directory that outlasts the test. It compiles nothing if the program there is current.
+func BuildIn(t *testing.T, dir string) Program {
+	t.Helper()
+	path := filepath.Join(dir, "mrbatch")
 	if out, err := exec.Command("go", "build", "-o", path, "github.com/mrbatch/mrbatch/cmd/mrbatch").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	return Program{Path: path}
 }
 
-// With returns the program with one more NAME=VALUE.
+// With returns the program with one more NAME=VALUE, which overrules earlier ones.
 func (p Program) With(setting string) Program {
-	return Program{p.Path, append([]string{setting}, p.Env...)}
+	return Program{p.Path, append(slices.Clone(p.Env), setting)}
 }
 
 // Command prepares a run.

@@ -3,6 +3,7 @@ package hdfs_test
 import (
 	"context"
 	"encoding/json"
+	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,17 @@ import (
 	"github.com/mrbatch/mrbatch/mr/hdfs"
 )
 
+var buildDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if buildDir, err = os.MkdirTemp("", "mrbatch-hdfs"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(buildDir)
+	m.Run()
+}
+
 // A session has a directory on the cluster, whose blocks are 1 MiB, and is in a local one.
 type session struct {
 	clustertest.Program
@@ -22,9 +34,9 @@ type session struct {
 	dir string
 }
 
-func newSession(t *testing.T) *session {
-	clustertest.Require(t)
-	s := &session{clustertest.Build(t), t, clustertest.NewDir()}
+func newSession(t *testing.T, options ...string) *session {
+	clustertest.Require(t, options...)
+	s := &session{clustertest.BuildIn(t, buildDir), t, clustertest.NewDir()}
 	t.Chdir(t.TempDir())
 	s.ok("fs mkdir @")
 	return s
@@ -33,6 +45,32 @@ func newSession(t *testing.T) *session {
 // words splits a command line, in which @ stands for the directory on the cluster.
 func (s *session) words(line string) []string {
 	return strings.Fields(strings.ReplaceAll(line, "@", s.dir+"/"))
+}
+
+// control has the cluster do something. There @ is the directory's path, and ./ the local one.
+func (s *session) control(line string) string {
+	s.t.Helper()
+	here, _ := filepath.Abs(".")
+	return clustertest.Control(s.t, strings.NewReplacer("@", strings.TrimPrefix(s.dir, "hdfs://")+"/", "./", here+"/").Replace(line))
+}
+
+// with returns a session with more of NAME=VALUE in its environment.
+func (s *session) with(settings ...string) *session {
+	other := *s
+	for _, setting := range settings {
+		other.Program = other.With(setting)
+	}
+	return &other
+}
+
+// as returns the session of ann, who is in the groups staff and secret, or of guest, who is in none.
+func (s *session) as(user string) *session {
+	if !clustertest.Has("--kerberos") {
+		return s.with("HADOOP_USER_NAME=" + user)
+	}
+	other := s.with("KRB5CCNAME=" + filepath.Join(s.t.TempDir(), "tickets"))
+	other.kinit(user)
+	return other
 }
 
 func (s *session) ok(line string) string {
@@ -122,9 +160,10 @@ func TestOutputIsWholeOrAbsent(t *testing.T) {
 	s.fails("wordcount b cut.gz -O @out --overwrite", "cut.gz")
 	s.fails("wordcount b -o @out", "it is a directory")
 	s.fails("wordcount b -O @no/out", "does not exist")
-	s.fails("wordcount @no*", "patterns are not expanded")
+	s.fails("wordcount @no*", "nothing matches the pattern")
 	s.holds("out out/_SUCCESS out/part-r-00000 out/part-r-00001")
 	s.prints("sort @out", "one\t1\ntwo\t1\n")
+	s.prints("sort @o*/part-*", "one\t1\ntwo\t1\n")
 
 	// A run that is killed leaves its staging, for the next to remove.
 	killed := s.Command(s.words("wordcount -O @out --overwrite")...)
@@ -153,7 +192,7 @@ func TestDeniedPath(t *testing.T) {
 	s := newSession(t)
 	s.write("a", "one\n")
 	s.ok("fs put a @")
-	s.Program = s.With("HADOOP_USER_NAME=guest")
+	s = s.as("guest")
 	s.prints("wordcount @a", "one\t1\n")
 	s.fails("wordcount @a -O @out", `permission denied to the HDFS user "guest"`)
 	s.fails("fs rm --skip-trash @a", `permission denied to the HDFS user "guest"`)
@@ -206,7 +245,7 @@ func TestCommands(t *testing.T) {
 func TestErasureCodingIsRefused(t *testing.T) {
 	s := newSession(t)
 	s.write("a", "one\n")
-	clustertest.Control(t, "stripe "+strings.TrimPrefix(s.dir, "hdfs://"))
+	s.control("stripe @")
 	s.fails("wordcount a -O @out", "erasure coding is not supported")
 	s.fails("wordcount @striped", "erasure coding is not supported")
 }
@@ -214,7 +253,11 @@ func TestErasureCodingIsRefused(t *testing.T) {
 // TestStoppedServer copies a file with a job that stops a server once it is
 // reading, or once it is writing too.
 func TestStoppedServer(t *testing.T) {
+	if clustertest.Has("--ha") {
+		t.Skip("it counts on one namenode and two datanodes")
+	}
 	s := newSession(t)
+	t.Setenv("dfs_client_failover_max_attempts", "2")
 	text := s.ok("gen records 24MiB")
 	s.write("in", text)
 	s.ok("fs put in @")

@@ -4,7 +4,8 @@
 //
 // A path is hdfs://HOST:PORT/PATH, hdfs://NAMESERVICE/PATH, or hdfs:///PATH for
 // the default cluster. Hadoop's configuration is read from HADOOP_CONF_DIR, and
-// the user from HADOOP_USER_NAME. No Java is needed.
+// the user from HADOOP_USER_NAME, or under Kerberos from kinit's tickets or a
+// task's delegation token. No Java is needed.
 //
 // Workers read their splits from the datanodes in parallel. Output is written
 // under a hidden name beside its place, and appears by a rename.
@@ -13,7 +14,6 @@ package hdfs
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -37,11 +37,7 @@ func (f *fileSystem) Stat(_ context.Context, url string) (fs.FileInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	info, err := path.Stat()
-	if errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(url, "*?") {
-		return nil, fmt.Errorf("%w (patterns are not expanded; a directory stands for all its files)", fs.ErrNotExist)
-	}
-	return info, err
+	return path.StatFlushed()
 }
 
 func (f *fileSystem) List(_ context.Context, url string) iter.Seq2[fs.FileInfo, error] {
@@ -49,7 +45,7 @@ func (f *fileSystem) List(_ context.Context, url string) iter.Seq2[fs.FileInfo, 
 	if err != nil {
 		return func(yield func(fs.FileInfo, error) bool) { yield(nil, err) }
 	}
-	return dir.Entries()
+	return dir.EntriesFlushed()
 }
 
 func (f *fileSystem) Open(_ context.Context, url string) (mr.ReadFile, error) {
@@ -86,7 +82,7 @@ func (f *fileSystem) CreateFile(_ context.Context, url string, opts mr.CreateOpt
 		p.Abort()
 		return nil, err
 	}
-	return pendingFile{p, writer}, nil
+	return pendingFile{p, writer, sync.OnceValue(writer.Close)}, nil
 }
 
 func (f *fileSystem) CreateDir(_ context.Context, url string, opts mr.CreateOptions) (mr.PendingDir, error) {
@@ -167,6 +163,14 @@ func (p *pending) Create(name string) (io.WriteCloser, error) {
 	return writer, nil
 }
 
+// Prepare does all that can fail before the rename, so that a run's outputs appear together.
+func (p *pending) Prepare() error {
+	if replace, err := p.replaces(); err != nil || !replace {
+		return err
+	}
+	return p.staging.Prepare()
+}
+
 func (p *pending) Commit() error {
 	replace, err := p.replaces()
 	if err != nil {
@@ -190,11 +194,19 @@ func (p *pending) Abort() {
 
 type pendingFile struct {
 	*pending
-	io.WriteCloser
+	io.Writer
+	finish func() error // closes the Writer once
+}
+
+func (f pendingFile) Prepare() error {
+	if err := f.finish(); err != nil {
+		return err
+	}
+	return f.pending.Prepare()
 }
 
 func (f pendingFile) Commit() error {
-	if err := f.Close(); err != nil {
+	if err := f.finish(); err != nil {
 		return err
 	}
 	return f.pending.Commit()

@@ -1,10 +1,14 @@
 // Package dfs is mrbatch's way to HDFS, shared by hdfs:// paths, the fs
 // commands and jobs on YARN.
 //
-// github.com/colinmarc/hdfs speaks the protocol. This package adds what a batch
-// tool needs of it: Hadoop's rules for finding a cluster, a time limit on every
-// wait, errors that name the cause, reads from many goroutines, and output that
-// appears whole or not at all.
+// github.com/colinmarc/hdfs makes the requests and moves the blocks. This package
+// adds what a batch tool needs of it: Hadoop's rules for finding a cluster, a time
+// limit on every wait, errors that name the cause, reads from many goroutines, and
+// output that appears whole or not at all.
+//
+// The library's calls reach the namenode through a relay in this process, by way
+// of its hook for dialling. The relay signs in, waits out a failover, and amends
+// the few calls in which the library falls short of Hadoop's client.
 package dfs
 
 import (
@@ -12,24 +16,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net"
-	"os"
-	"os/user"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
-	"github.com/colinmarc/hdfs/v2/hadoopconf"
+
+	"github.com/mrbatch/mrbatch/internal/storage/dfs/ipc"
 )
 
 // Scheme opens every URL of HDFS.
 const Scheme = "hdfs://"
-
-const defaultPort = "8020"
 
 // A Client connects to each cluster when a path first names it. The zero value
 // is ready, and takes its settings from the environment. It is safe for concurrent use.
@@ -37,14 +35,17 @@ type Client struct {
 	patience time.Duration // for tests: replaces firstAnswerWithin
 
 	mu       sync.Mutex
-	settings hadoopconf.HadoopConf
+	settings settings
 	clusters map[string]*cluster // by a URL's authority
 }
 
 type cluster struct {
 	rpc       *hdfs.Client
+	namenode  *namenode
+	datanodes *datanodes
+	identity  identity
 	authority string
-	namenodes []string
+	keyServer string
 	blockSize int64
 	replicas  int
 	trash     bool
@@ -77,50 +78,21 @@ func (c *Client) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, cl := range c.clusters {
-		_ = cl.rpc.Close() // nothing is pending on it
+		cl.close()
 	}
 	c.clusters = nil
-}
-
-// loadSettings reads the files in HADOOP_CONF_DIR, or in one of its usual places.
-func loadSettings() (hadoopconf.HadoopConf, error) {
-	files, err := hadoopconf.LoadFromEnvironment()
-	if err != nil {
-		return nil, fmt.Errorf("reading Hadoop's configuration: %w", err)
-	}
-	settings := hadoopconf.HadoopConf{}
-	for key, value := range files {
-		settings[strings.TrimSpace(key)] = strings.TrimSpace(value) // as Hadoop does
-	}
-	// A task of Hadoop Streaming has its job's settings in the environment.
-	if fromJob := os.Getenv("fs_defaultFS"); fromJob != "" {
-		settings["fs.defaultFS"] = fromJob
-	}
-	return settings, nil
-}
-
-// userName is, in a task, the user who submitted the job and not the one that YARN runs as.
-func userName() (string, error) {
-	if name := cmp.Or(os.Getenv("mapreduce_job_user_name"), os.Getenv("HADOOP_USER_NAME")); name != "" {
-		return name, nil
-	}
-	account, err := user.Current()
-	if err != nil {
-		return "", fmt.Errorf("%w; set HADOOP_USER_NAME", err)
-	}
-	return account.Username, nil
 }
 
 func (c *Client) cluster(authority string) (*cluster, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.settings == nil {
+	if c.settings.files == nil {
 		var err error
 		if c.settings, err = loadSettings(); err != nil {
 			return nil, err
 		}
 	}
-	authority, namenodes, err := findNamenodes(c.settings, authority)
+	authority, namenodes, err := c.settings.namenodes(authority)
 	if err != nil {
 		return nil, err
 	}
@@ -138,76 +110,66 @@ func (c *Client) cluster(authority string) (*cluster, error) {
 	return cl, nil
 }
 
-// findNamenodes returns a URL's authority in full, and the addresses behind it.
-func findNamenodes(conf hadoopconf.HadoopConf, authority string) (string, []string, error) {
-	if authority == "" {
-		rest, _ := strings.CutPrefix(cmp.Or(conf["fs.defaultFS"], conf["fs.default.name"]), Scheme)
-		if authority, _, _ = strings.Cut(rest, "/"); authority == "" || strings.HasSuffix(authority, ":") {
-			return "", nil, errors.New("no default HDFS cluster: set HADOOP_CONF_DIR, or write hdfs://HOST:PORT/PATH")
-		}
-	}
-	if namenodes := conf.NamenodesForNameservice(authority); namenodes != nil {
-		return authority, namenodes, nil
-	}
-	if _, _, err := net.SplitHostPort(authority); err != nil {
-		authority += ":" + defaultPort
-	}
-	return authority, []string{authority}, nil
-}
-
 func (c *Client) connect(authority string, namenodes []string) (*cluster, error) {
-	options := hdfs.ClientOptionsFromConf(c.settings)
-	var err error
-	if options.User, err = userName(); err != nil {
-		return nil, err
-	}
-	options.NamenodeDialFunc = dialer(cmp.Or(c.patience, firstAnswerWithin))
-	options.DatanodeDialFunc = dialer(laterAnswersWithin)
-	if options.KerberosClient != nil {
-		if err := signIn(&options); err != nil {
-			return nil, err
-		}
-	}
-	umask, err := parseUmask(c.settings["fs.permissions.umask-mode"])
+	umask, err := c.settings.umask()
 	if err != nil {
 		return nil, err
 	}
-	cl := &cluster{authority: authority, namenodes: namenodes, umask: umask}
-	// The library moves on from a namenode that refuses or is on standby, but not from a silent one.
-	for first := range namenodes {
-		options.Addresses = slices.Concat(namenodes[first:], namenodes[:first])
-		if err = cl.greet(options); !errors.Is(err, os.ErrDeadlineExceeded) {
-			break
-		}
-	}
+	id, err := findIdentity(c.settings, authority, namenodes)
 	if err != nil {
+		return nil, err
+	}
+	options := c.settings.transferOptions()
+	cl := &cluster{
+		namenode:  newNamenode(namenodes, id.Login, dialer(cmp.Or(c.patience, firstAnswerWithin)), c.settings.failoverTime()),
+		datanodes: &datanodes{byName: options.UseDatanodeHostname, login: id.Login, checks: map[string]check{}},
+		identity:  id,
+		authority: authority,
+		umask:     umask,
+	}
+	options.Addresses, options.User = []string{authority}, id.User
+	options.NamenodeDialFunc, options.DatanodeDialFunc = cl.dialRelay, dialer(laterAnswersWithin)
+	if cl.rpc, err = hdfs.NewClient(options); err != nil {
+		return nil, err
+	}
+	// This proves that a namenode answers. It also fills the library's cache of
+	// the defaults, which has no lock, before any goroutine can race for it.
+	defaults, err := cl.rpc.ServerDefaults()
+	if err != nil {
+		cl.close()
 		return nil, cl.explain(err)
 	}
+	cl.blockSize, cl.replicas, cl.trash = defaults.BlockSize, defaults.Replication, defaults.TrashInterval > 0
+	cl.keyServer = cmp.Or(defaults.KeyProviderURI, c.settings.get("hadoop.security.key.provider.path"))
 	return cl, nil
 }
 
-// greet proves that a namenode answers. It also fills the library's cache of
-// the defaults, which has no lock, before any goroutine can race for it.
-func (cl *cluster) greet(options hdfs.ClientOptions) error {
-	rpc, err := hdfs.NewClient(options)
-	if err != nil {
-		return err
-	}
-	defaults, err := rpc.ServerDefaults()
-	if err != nil {
-		go rpc.Close() // may have to wait for a silent namenode
-		return err
-	}
-	cl.rpc, cl.blockSize, cl.replicas, cl.trash = rpc, defaults.BlockSize, defaults.Replication, defaults.TrashInterval > 0
-	return nil
+func (cl *cluster) close() {
+	cl.namenode.close() // first, since the library waits for a call that is under way
+	_ = cl.rpc.Close()
 }
 
-func (cl *cluster) home() string { return "/user/" + cl.rpc.User() }
+func (cl *cluster) home() string { return "/user/" + cl.identity.User }
 
-func parseUmask(setting string) (fs.FileMode, error) {
-	umask, err := strconv.ParseUint(cmp.Or(setting, "022"), 8, 9)
-	if err != nil {
-		return 0, fmt.Errorf("fs.permissions.umask-mode is %q; write it in octal, such as 022", setting)
+// explain turns the failure of a call to the namenode into its cause, in one line.
+func (cl *cluster) explain(err error) error {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onPath.Err
 	}
-	return fs.FileMode(umask), nil
+	var remote hdfs.Error
+	if errors.As(err, &remote) {
+		err = &ipc.Exception{Class: remote.Exception(), Message: remote.Message()}
+	}
+	exception, isException := errors.AsType[*ipc.Exception](err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fs.ErrNotExist
+	case errors.Is(err, fs.ErrPermission) && cl.identity.Mechanism == nil:
+		return fmt.Errorf("%w to the HDFS user %q (HADOOP_USER_NAME names another)", fs.ErrPermission, cl.identity.User)
+	case errors.Is(err, fs.ErrPermission):
+		return fmt.Errorf("%w to the HDFS user %q", fs.ErrPermission, cl.identity.User)
+	case isException && exception.Class != "":
+		return fmt.Errorf("the namenode says: %w", err)
+	}
+	return err
 }

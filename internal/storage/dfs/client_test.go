@@ -27,8 +27,8 @@ func configure(t *testing.T, settings ...string) {
 
 func TestFindNamenodes(t *testing.T) {
 	configure(t, "fs.defaultFS", "hdfs://prod/", "dfs.nameservices", "prod", "dfs.ha.namenodes.prod", "a, b",
-		"dfs.namenode.rpc-address.prod.a", "a.example:1", "dfs.namenode.rpc-address.prod.b", "b.example:2")
-	settings, err := loadSettings()
+		"dfs.namenode.rpc-address.prod.a", "hdfs://a.example:1/", "dfs.namenode.rpc-address.prod.b", "b.example:2")
+	loaded, err := loadSettings()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,13 +39,13 @@ func TestFindNamenodes(t *testing.T) {
 		"c.example:9000": "c.example:9000 c.example:9000",
 		"[::1]":          "[::1]:8020 [::1]:8020",
 	} {
-		name, namenodes, err := findNamenodes(settings, authority)
+		name, namenodes, err := loaded.namenodes(authority)
 		if got := name + " " + strings.Join(namenodes, " "); err != nil || got != want {
 			t.Errorf("%q: got %q, %v; want %q", authority, got, err, want)
 		}
 	}
 	for _, other := range []string{"", "file:///", "s3a://bucket", "viewfs://all/"} {
-		if _, _, err := findNamenodes(map[string]string{"fs.defaultFS": other}, ""); err == nil || !strings.Contains(err.Error(), "HADOOP_CONF_DIR") {
+		if _, _, err := (settings{map[string]string{"fs.defaultFS": other}}).namenodes(""); err == nil || !strings.Contains(err.Error(), "HADOOP_CONF_DIR") {
 			t.Errorf("%q as the default: %v", other, err)
 		}
 	}
@@ -85,7 +85,7 @@ func TestUnreachableNamenode(t *testing.T) {
 	for authority, want := range map[string]string{
 		listen(t, nil):           "cannot reach the namenode at 127.0.0.1:",
 		listen(t, silent):        "does not answer",
-		"pair":                   " or 127.0.0.1:",
+		"pair":                   "does not answer; the namenode at 127.0.0.1:",
 		listen(t, answering("")): "closed the connection",
 		listen(t, answering("HTTP/1.1 400 Bad Request\r\n\r\n")): "is a web server",
 	} {

@@ -107,10 +107,6 @@ func (p Path) MkdirAll() error {
 	return p.fail("mkdir", p.cluster.rpc.MkdirAll(p.place, 0o777&^p.cluster.umask))
 }
 
-func (p Path) chmod(mode fs.FileMode) error {
-	return p.fail("chmod", p.cluster.rpc.Chmod(p.place, mode))
-}
-
 // Rename moves p in one step. It replaces a file with a file, and an empty directory with a directory.
 func (p Path) Rename(to Path) error {
 	if to.cluster != p.cluster {
@@ -127,8 +123,17 @@ func (p Path) RemoveAll() error { return p.fail("remove", p.cluster.rpc.RemoveAl
 
 // Discard is RemoveAll as Hadoop's shell does it: where the cluster keeps a trash, p moves there.
 func (p Path) Discard() error {
+	if !p.cluster.trash {
+		return p.RemoveAll()
+	}
 	trash := Path{p.cluster, p.cluster.home()}.Join(".Trash")
-	if !p.cluster.trash || strings.HasPrefix(p.place+"/", trash.place+"/") {
+	// Nothing can be moved out of an encryption zone, so each has a trash of its own.
+	if zone, err := p.Dir().zone(); err != nil {
+		return err
+	} else if zone != "" {
+		trash = Path{p.cluster, zone}.Join(".Trash").Join(p.cluster.identity.User)
+	}
+	if strings.HasPrefix(p.place+"/", trash.place+"/") {
 		return p.RemoveAll()
 	}
 	to := trash.Join("Current").Join(p.place)

@@ -21,6 +21,7 @@ type Reader struct {
 	path Path
 	id   uint64
 	size int64
+	key  *fileKey // nil outside an encryption zone
 
 	next int64 // of Read
 
@@ -35,20 +36,27 @@ type stream struct {
 
 var errReplaced = errors.New("the file was replaced or cut short while it was being read")
 
-// Open opens a file.
+// Open opens a file. One that is still being written ends where its writer has last flushed it.
 func (p Path) Open() (*Reader, error) {
 	file, err := p.cluster.rpc.Open(p.place)
 	if err != nil {
 		return nil, p.fail("open", err)
 	}
-	switch info := file.Stat(); {
+	info := file.Stat()
+	switch {
 	case info.IsDir():
 		return nil, p.fail("open", errors.New("is a directory"))
 	case status(info).GetEcPolicy() != nil:
 		return nil, p.fail("open", errErasureCoded)
-	default:
-		return &Reader{path: p, id: status(info).GetFileId(), size: info.Size(), idle: []stream{{file, 0}}}, nil
 	}
+	r := &Reader{path: p, id: status(info).GetFileId(), idle: []stream{{file, 0}}}
+	if r.size, err = p.flushedSize(); err != nil {
+		return nil, err
+	}
+	if r.key, err = p.key(info); err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 // Read is for one goroutine. The file ends where it did when it was opened.
@@ -69,6 +77,9 @@ func (r *Reader) ReadAt(p []byte, offset int64) (int, error) {
 				return 0, err
 			}
 		}
+		if r.key != nil {
+			r.key.streamAt(offset).XORKeyStream(p[:want], p[:want])
+		}
 	}
 	if want < len(p) {
 		return want, io.EOF
@@ -81,12 +92,19 @@ func (r *Reader) readAfresh(p []byte, offset int64) error {
 	if err != nil {
 		return r.path.fail("read", err)
 	}
-	if info := file.Stat(); status(info).GetFileId() != r.id || info.Size() < r.size {
+	if status(file.Stat()).GetFileId() != r.id {
 		return r.path.fail("read", errReplaced)
 	}
 	// An empty read asks the namenode for the blocks, so that what fails after it is a datanode.
-	if _, err := file.Read(nil); err != nil {
+	if _, err := file.Read(nil); err != nil && err != io.EOF { //nolint:errorlint // it is never wrapped
 		return r.path.fail("read", err)
+	}
+	if _, err := file.Seek(offset+int64(len(p)), io.SeekStart); err != nil {
+		// The library's size is stale if the writer closed the file between those two calls.
+		if now, err := r.path.Stat(); err == nil && now.Size() > file.Stat().Size() {
+			return r.readAfresh(p, offset)
+		}
+		return r.path.fail("read", errReplaced)
 	}
 	if err := r.read(file, p, offset); err != nil {
 		// The cause is not wrapped: a datanode that hangs up gives io.EOF, and that is not the file's end.

@@ -1,6 +1,7 @@
 package dfs
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"io/fs"
@@ -20,8 +21,9 @@ import (
 type Staging struct {
 	target, outer, inner Path
 
-	mu      sync.Mutex // keeps Abort out of the middle of Commit
-	removed bool
+	mu       sync.Mutex // keeps Abort out of the middle of Commit
+	prepared bool
+	removed  bool
 }
 
 // Stage prepares to make or replace p, whose parent must exist.
@@ -35,6 +37,11 @@ func (p Path) Stage() (*Staging, error) {
 	}
 	if status(parent).GetEcPolicy() != nil {
 		return nil, p.fail("create", errErasureCoded)
+	}
+	if old, err := p.Stat(); err == nil && old.IsDir() && isEncrypted(old) {
+		if zone, err := p.zone(); err != nil || zone == p.place {
+			return nil, cmp.Or(err, p.fail("create", errZoneRoot))
+		}
 	}
 	const longestName = 255 // the namenode's default limit, in bytes
 	const suffix = ".mrbatch"
@@ -67,10 +74,34 @@ func (s *Staging) old() Path { return s.outer.Join("old") }
 // New is where the caller makes the file or directory that Commit publishes.
 func (s *Staging) New() Path { return s.inner.Join("new") }
 
-// Commit moves New to the target. An existing target is an error unless replace is set; a file then keeps its permissions.
+// Prepare gives New the permissions of what it is to replace. Commit does that if it is not done.
+func (s *Staging) Prepare() error {
+	if s.prepared {
+		return nil
+	}
+	old, err := s.target.Stat()
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	fresh, err := s.New().Stat()
+	if err == nil {
+		err = inherit(entry{s.New(), fresh}, entry{s.target, old})
+	}
+	s.prepared = err == nil
+	return err
+}
+
+// Commit moves New to the target. An existing target is an error unless replace is set.
 func (s *Staging) Commit(replace bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if replace {
+		if err := s.Prepare(); err != nil {
+			return err
+		}
+	}
 	existing, err := s.target.Stat()
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -81,9 +112,7 @@ func (s *Staging) Commit(replace bool) error {
 	case existing.IsDir():
 		err = s.replaceDir()
 	default:
-		if err = s.New().chmod(existing.Mode().Perm()); err == nil {
-			err = s.New().Rename(s.target)
-		}
+		err = s.New().Rename(s.target)
 	}
 	if err == nil {
 		s.remove()

@@ -1,6 +1,7 @@
 package dfs
 
 import (
+	"crypto/cipher"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,19 +15,14 @@ import (
 // The library copies all that it is given, so it gets one packet at a time.
 const packetSize = 64 << 10
 
-// The namenode refuses a new block until a datanode has reported the last but
-// one, and the library cannot ask again. So a block is given this long for its
-// report, which slows only blocks far smaller than the usual 128 MiB.
-const blockReportTime = 100 * time.Millisecond
-
 // A Writer writes a new file, which others can see meanwhile. See [Path.Stage] for one that they cannot.
 type Writer struct {
 	path Path
 	mu   sync.Mutex
 	file *hdfs.FileWriter // nil once closed
 
-	size           int64
-	lastBlockEnded time.Time
+	cipher    cipher.Stream // nil outside an encryption zone
+	encrypted []byte
 }
 
 // Create makes a file that does not exist, in a directory that does.
@@ -36,7 +32,19 @@ func (p Path) Create() (*Writer, error) {
 	if err != nil {
 		return nil, p.fail("create", err)
 	}
-	return &Writer{path: p, file: file}, nil
+	info, err := p.Stat()
+	if err != nil {
+		return nil, err
+	}
+	key, err := p.key(info)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{path: p, file: file}
+	if key != nil {
+		w.cipher, w.encrypted = key.streamAt(0), make([]byte, packetSize)
+	}
+	return w, nil
 }
 
 func (w *Writer) Write(p []byte) (int, error) {
@@ -47,15 +55,11 @@ func (w *Writer) Write(p []byte) (int, error) {
 	}
 	written := 0
 	for packet := range slices.Chunk(p, packetSize) {
-		blockSize := w.path.cluster.blockSize
-		opensBlock := (w.size+int64(len(packet))-1)/blockSize > (w.size-1)/blockSize
-		if opensBlock {
-			time.Sleep(time.Until(w.lastBlockEnded.Add(blockReportTime)))
+		if w.cipher != nil {
+			w.cipher.XORKeyStream(w.encrypted, packet)
+			packet = w.encrypted[:len(packet)]
 		}
 		n, err := w.file.Write(packet)
-		if w.size += int64(n); opensBlock {
-			w.lastBlockEnded = time.Now()
-		}
 		if written += n; err != nil {
 			return written, w.fail(err)
 		}

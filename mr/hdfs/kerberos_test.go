@@ -1,0 +1,105 @@
+package hdfs_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mrbatch/mrbatch/internal/testing/clustertest"
+)
+
+func (s *session) kinit(args ...string) {
+	s.t.Helper()
+	keytab := filepath.Join(filepath.Dir(os.Getenv("KRB5_CONFIG")), "keytab")
+	clustertest.Program{Path: "kinit", Env: s.Env}.Succeeds(s.t, append([]string{"-k", "-t", keytab}, args...)...)
+}
+
+// asTask returns a session with a delegation token and no ticket.
+func (s *session) asTask(principal string) *session {
+	s.control("token " + principal + " ./tokens")
+	return s.with("HADOOP_TOKEN_FILE_LOCATION=tokens", "KRB5CCNAME=none")
+}
+
+func TestTicketAndToken(t *testing.T) {
+	s := newSession(t, "--kerberos")
+	s.write("in", s.ok("gen text 2MiB"))
+	counts := s.ok("wordcount in")
+	s.control("fs -chown ann @")
+	s.control("fs -chmod 700 @")
+	s.control("flush ./in @open")
+	s.control("flush ./in @open")
+	for _, ann := range []*session{s.as("ann"), s.asTask("ann")} {
+		for _, protection := range []string{"authentication", "integrity", "privacy"} {
+			ann := ann.with("hadoop_rpc_protection=" + protection)
+			ann.ok("fs put in @")
+			ann.ok("wordcount @in -O @out")
+			ann.prints("fs cat @out/part-*", counts)
+			ann.prints("fs cat @open", s.read("in")+s.read("in"))
+			s.allows("out", "ann:supergroup user::rwx,group::r-x,other::r-x")
+			ann.ok("fs rm -r --skip-trash @in @out")
+		}
+	}
+	s.asTask("guest").fails("fs cat @open", `permission denied to the HDFS user "guest"`)
+}
+
+func TestHomeOfPrincipalWithHost(t *testing.T) {
+	s := newSession(t, "--kerberos")
+	s.write("a", "one\n")
+	s.ok("fs mkdir -p .")
+	s.ok("fs put -f a .")
+	s.prints("fs cat /user/etl/a", "one\n")
+	s.asTask("etl/localhost").prints("fs cat a", "one\n")
+}
+
+func TestSignInFails(t *testing.T) {
+	s := newSession(t, "--kerberos")
+	s.with("KRB5CCNAME=none").fails("fs ls @", "the cluster needs Kerberos: run kinit")
+	s.with("hadoop_security_authentication=simple").fails("fs ls @", "without Kerberos")
+	s.with("dfs_namenode_kerberos_principal_pattern=nn/*").fails("fs ls @", `"hdfs/localhost@MRBATCH.TEST" does not fit`)
+	s.with("dfs_namenode_kerberos_principal_pattern=hdfs/*@MRBATCH.TEST").ok("fs ls @")
+
+	// The owner's name is part of what the token's password signs.
+	task := s.asTask("ann")
+	s.write("tokens", strings.ReplaceAll(s.read("tokens"), "ann@", "amy@"))
+	task.fails("fs ls @", "with the delegation token in HADOOP_TOKEN_FILE_LOCATION")
+
+	brief := s.with("KRB5CCNAME=brief")
+	brief.kinit("-l", "2s", "ann")
+	time.Sleep(2 * time.Second)
+	brief.fails("fs ls @", "the Kerberos ticket in brief expired")
+}
+
+// MIT's kinit reads the same files, and so decides where the tickets are.
+func TestKerberosConfiguration(t *testing.T) {
+	s := newSession(t, "--kerberos")
+	here, _ := filepath.Abs(".")
+	s.write("more/realm.conf", s.read(os.Getenv("KRB5_CONFIG")))
+	s.write("more/realm.conf~", "[libdefaults]\ndefault_ccache_name = /wrong\n")
+	s.write("first", "includedir "+here+"/more\n[libdefaults]\n  dns_canonicalize_hostname = fallback\n")
+	s.write("second", "[libdefaults]\n  default_ccache_name = DIR:"+here+"/tickets-%{uid}\n")
+	s.write("third", "[libdefaults]\n  default_ccache_name = /wrong\n")
+	ann := s.with("KRB5_CONFIG=first:missing:second:third")
+	ann.Path, ann.Env = "env", append(ann.Env, "KRB5CCNAME=")
+	keytab := filepath.Join(filepath.Dir(os.Getenv("KRB5_CONFIG")), "keytab")
+	ann.ok("-u KRB5CCNAME kinit -k -t " + keytab + " ann")
+	ann.Path = s.Path
+	ann.fails("fs mkdir @denied", `to the HDFS user "ann"`)
+}
+
+// The tasks have only the tokens that YARN gives them, and none of Hadoop's configuration files.
+func TestJobOnYARN(t *testing.T) {
+	if clustertest.Has("--no-yarn") {
+		t.Skip("it needs YARN")
+	}
+	s := newSession(t, "--kerberos", "--kms")
+	s.write("in", s.ok("gen text 2MiB"))
+	s.control("encrypt @")
+	s.control("fs -chown ann @")
+	s.control("fs -chmod 700 @")
+	ann := s.as("ann")
+	ann.ok("fs put in @")
+	ann.ok("wordcount @in --cluster yarn -O @out")
+	ann.prints("fs cat @out/part-*", s.ok("wordcount in"))
+}

@@ -22,15 +22,17 @@ type job struct {
 	mapper *schedule.Step
 }
 
-// jobsOf lists the jobs of steps, with those of a loop once.
-func (s *submitter) jobsOf(steps []*schedule.Step) (jobs []job) {
+// jobsOf lists the jobs of steps, with those of a loop once. If the input can be
+// sampled, the first job of a line has both a map and a reduce.
+func (s *submitter) jobsOf(steps []*schedule.Step, canSample bool) (jobs []job) {
 	for _, step := range schedule.AllSteps(steps) {
 		if step.Loop != nil || cluster.RunsHere(step) {
 			continue
 		}
-		j := job{step: step, reducers: cluster.RouteOf(step, s.reducers, s.parts).Reducers}
+		route := cluster.RouteOf(step, s.reducers, s.parts)
+		j := job{step: step, reducers: route.Reducers}
 		switch {
-		case s.graph.IsLine && len(jobs) == 1 && jobs[0].step.Source != nil:
+		case s.graph.IsLine && len(jobs) == 1 && jobs[0].step.Source != nil && (canSample || !route.NeedsBounds()):
 			j.mapper, jobs = jobs[0].step, nil
 		case !s.graph.IsLine && j.reducers == 1:
 			j.reducers = 0 // one task can read the datasets where they lie
@@ -75,7 +77,7 @@ func (s *submitter) printJobs(steps []*schedule.Step, inputs []string) error {
 			fmt.Fprintf(&text, "# "+format+"\n", args...)
 		}
 	}
-	jobs := s.jobsOf(steps)
+	jobs := s.jobsOf(steps, true)
 	var list func(steps []*schedule.Step)
 	list = func(steps []*schedule.Step) {
 		for _, step := range steps {

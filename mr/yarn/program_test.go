@@ -15,6 +15,7 @@ import (
 	"github.com/mrbatch/mrbatch/jobs"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/hdfs"
+	"github.com/mrbatch/mrbatch/mr/parquet"
 	"github.com/mrbatch/mrbatch/mr/seqfile"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -32,6 +33,7 @@ func TestMain(m *testing.M) {
 		own := []tool.Command{tool.Job("own", ownJob()...), tool.Job("spread", spreadJob()), tool.Job("shout", shoutJob())}
 		tool.Main(tool.Command{Name: "program", Commands: slices.Concat(jobs.All(), own, graphCommands())},
 			tool.WithFileSystem("hdfs", system), Plugin(), tool.WithInputFormat(seqfile.Input{}),
+			tool.WithInputFormat(parquet.Input{}), tool.WithOutputFormat("parquet", parquet.OutputFor),
 			tool.WithOutputFormat("seq", func(*mr.Config) (mr.OutputFormat, error) { return seqfile.Output{}, nil }))
 	}
 	os.Exit(m.Run())

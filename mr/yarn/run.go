@@ -119,7 +119,10 @@ func (r *run) runJob(index int, p *plan) (reports []report, totals metrics.Total
 	if totals, err = r.absorb(piece, reports, time.Since(start)); err != nil {
 		return nil, totals, err
 	}
-	return reports, totals, cmp.Or(r.fetchRejects(p), r.fetchRows(j.step, piece, rows, reports))
+	if err := r.fetchRejects(p); err != nil {
+		return nil, totals, err
+	}
+	return reports, totals, r.fetchRows(j.step, piece, rows, reports)
 }
 
 // planTasks divides the input of a job, and returns the piece of its step.
@@ -132,7 +135,7 @@ func (r *run) planTasks(j job, p *plan) (piece *cluster.Piece, err error) {
 		return piece, nil
 	}
 	p.Reducer = piece
-	needsBounds := piece.Route.Cut == cluster.Ranges && j.reducers > 1
+	needsBounds := piece.Route.NeedsBounds()
 	var samples []sample
 	if j.mapper == nil {
 		p.Shuffled = len(j.step.From)

@@ -90,7 +90,9 @@ func (s *submitter) attempt(e *schedule.Engine) error {
 		return s.printJobs(e.Steps(), paths)
 	}
 
-	r := &run{submitter: s, engine: e, coordinator: coordinator, jobs: s.jobsOf(e.Steps()), datasets: newDatasets()}
+	// Parquet is read by whole row groups, and enough of those would be too much for this process.
+	canSample := !s.graph.IsLine || !e.Files(e.Steps()[0].Source).HasParquet()
+	r := &run{submitter: s, engine: e, coordinator: coordinator, jobs: s.jobsOf(e.Steps(), canSample), datasets: newDatasets()}
 	if len(r.jobs) > 0 {
 		if err := s.hadoop.find(s.cfg.Settings, s.console); err != nil {
 			return err

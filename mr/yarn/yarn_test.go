@@ -150,6 +150,9 @@ func (c *testCluster) uploadSamples(t *testing.T, size string) {
 	for _, kind := range []string{"text", "log", "records", "events", "users", "ratings", "friends", "traffic"} {
 		files[kind] = c.mrbatch.Succeeds(t, "gen", kind, size)
 	}
+	orders, err := os.ReadFile("../parquet/testdata/orders.parquet") // 20 row groups, in the order of id
+	must(err)
+	files["orders.parquet"] = string(orders)
 	files["log"] += "not a request\n" + files["log"][:1000] + "\n"
 	c.upload(t, files)
 }
@@ -245,7 +248,12 @@ func TestSameAsOnOneMachine(t *testing.T) {
 		{"decay @a.notes @b.notes.gz @c.notes --reducers 2 -O OUT", onYARN | quick | joined | twice, ""},
 		{"fan @a.notes @c.notes --format csv", onYARN, "--reducers 2"},
 		{"recommend @ratings --user uid --item movie --rating rate --reducers 2 -O OUT", onYARN | ranges, ""},
+		{"group @orders.parquet --by shop --sum price --count --format parquet --reducers 2 -O OUT", onYARN, "--split-size 16KiB"},
 
+		{"sort @orders.parquet --by id:desc --format jsonl --reducers 3 -O OUT", ranges, "--split-size 10KiB"},
+		{"join @orders.parquet @orders.parquet --on id --format parquet", 0, "--reducers 2 --split-size 16KiB"},
+		{"recommend @orders.parquet --user day --item note --similar --max-items 3 --format parquet -o LOCAL", 0, "--split-size 16KiB"},
+		{"decay @c.notes @c.notes --format parquet -O OUT", 0, ""},
 		{"wordcount @text --by-count --reducers 3 -O OUT", ranges, ""},
 		{"wordcount @text --top 7", 0, "--reducers 3"},
 		{"wordcount @text --top 50 --reducers 2 --partitioner hash -O OUT", 0, ""},
@@ -270,7 +278,6 @@ func TestSameAsOnOneMachine(t *testing.T) {
 		{"spread @a.notes --reducers 3 -O OUT", mayBeEmpty, ""},
 		{"spread @a.notes", 0, "--reducers 2"},
 		{"shout @a.notes -O OUT", 0, ""},
-		{"recommend @ratings --user uid --item movie --similar --max-items 3 --format csv", 0, ""},
 		{"decay @c.notes @empty --format csv -O LOCAL", 0, ""},
 		{"decay @a.notes @c.notes --reducers 3 -O LOCAL", joined, ""},
 		{"fan @b.notes.gz --reducers 2 -O OUT", joined | mayBeEmpty, ""},

@@ -26,6 +26,9 @@ type Route struct {
 	Whole    bool // the only one makes all the parts
 }
 
+// NeedsBounds reports whether the reducers' ranges have to be found from a sample of the keys.
+func (r Route) NeedsBounds() bool { return r.Cut == Ranges && r.Reducers > 1 }
+
 // RouteOf uses up to so many reducers, such that the output, which has so many
 // parts, is what one machine would write. A step that reads no dataset has none.
 func RouteOf(step *schedule.Step, reducers, parts int) Route {

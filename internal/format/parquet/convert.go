@@ -4,6 +4,9 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
 
 	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
@@ -162,4 +165,21 @@ func float16(bits uint16) (f float64) {
 		return -f
 	}
 	return f
+}
+
+func widenIntsGo(dst []int64, src []byte) {
+	for i := range dst {
+		dst[i] = int64(int32(binary.LittleEndian.Uint32(src[4*i:])))
+	}
+}
+
+// copyWords fills dst from little-endian words.
+func copyWords[T int64 | float64](dst []T, src []byte) {
+	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), 8*len(dst))
+	copy(raw, src)
+	if cpu.IsBigEndian {
+		for i := 0; i < len(raw); i += 8 {
+			binary.BigEndian.PutUint64(raw[i:], binary.LittleEndian.Uint64(raw[i:]))
+		}
+	}
 }

@@ -88,8 +88,8 @@ func littleEndian(b []byte) (n int) {
 	return n
 }
 
-// margin is how near to the end of either buffer the quick loops come.
-const margin = 80
+// margin is how near to the end of either buffer the quick loops come. A match of 64 bytes may be written as 128.
+const margin = 128
 
 // snappyRunGo decodes ordinary tags into dst from d on. It stops at any other, and near either end.
 func snappyRunGo(dst, src []byte, d int) (end, used int) {

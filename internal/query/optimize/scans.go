@@ -93,7 +93,7 @@ func worthSharing(all *plan.Scan, scans int) bool {
 			width += typeWidth(f.Type, all.Table.Columns[f.Index].Width)
 		}
 	}
-	return all.Table.Bytes > smallTable && all.Rows*width*spoolCost*float64(scans+1) < all.Table.Bytes*float64(scans-1)
+	return !all.Table.Columnar && all.Table.Bytes > smallTable && all.Rows*width*spoolCost*float64(scans+1) < all.Table.Bytes*float64(scans-1)
 }
 
 // reader returns what replaces n when shared has its rows.

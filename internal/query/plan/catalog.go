@@ -50,6 +50,8 @@ type Table struct {
 	// Rows estimates the number of rows, and Bytes the text that a scan parses.
 	// Zero means unknown.
 	Rows, Bytes float64
+	// Columnar says that a scan reads only the columns in use, so that scans gain nothing by sharing one.
+	Columnar bool
 	// Once says that the table can be read only once, as a pipe. An optimised
 	// plan has at most one Scan of it.
 	Once bool

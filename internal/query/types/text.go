@@ -208,7 +208,7 @@ func appendMember(dst []byte, v Value, zone *time.Location) []byte {
 
 func needsQuotes(text []byte) bool {
 	return len(text) == 0 || len(bytes.Trim(text, spaces)) < len(text) ||
-		bytes.ContainsAny(text, `[]{}(),:='"`) || bytes.EqualFold(text, []byte("null"))
+		bytes.ContainsAny(text, `[]{}(),:='"\`) || bytes.EqualFold(text, []byte("null"))
 }
 
 const spaces = " \t\n\v\f\r"

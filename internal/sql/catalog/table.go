@@ -101,7 +101,7 @@ func (t *fileTable) describe(id int, phantom bool) *plan.Table {
 		return 0
 	}
 	slices.SortStableFunc(t.columns, func(a, b *column) int { return place(a) - place(b) })
-	described := &plan.Table{ID: id, Name: t.name, Rows: t.rows(), Bytes: t.bytes + t.storedBytes, Once: t.files.HasPipe()}
+	described := &plan.Table{ID: id, Name: t.name, Rows: t.rows(), Bytes: t.bytes + t.storedBytes, Columnar: t.storedBytes > t.bytes, Once: t.files.HasPipe()}
 	for _, c := range t.columns {
 		column := plan.TableColumn{Name: c.name, Type: t.typeOf(c), Hidden: c.hidden || t.onlyStated && c.stated == nil && !c.inPath}
 		if c.stated == nil && c.shape.kind == textual {

@@ -37,6 +37,7 @@ type decompressors struct {
 	brotli *brotli.Reader
 	zstd   *zstd.Decoder
 	held   int
+	packed []byte // a page of zstd that took several requests
 }
 
 func (d *decompressors) hold(a *allowance, bytes int) {
@@ -99,7 +100,7 @@ func (b *body) decompress(length int) bool {
 
 func (b *body) decompressByLibrary(length int) (err error) {
 	whole := length == b.size && b.produced == 0
-	if whole && b.codec == zstdCodec && b.stored.left() <= max(b.stored.in.ahead, len(b.stored.in.held)) {
+	if whole && b.codec == zstdCodec {
 		return b.unzstd()
 	}
 	if b.stream == nil {
@@ -130,7 +131,15 @@ func (b *body) unzstd() error {
 	if err := b.shared.makeZstd(zstdLargestWindow); err != nil {
 		return err
 	}
-	out, err := b.shared.zstd.DecodeAll(b.stored.take(b.stored.left()), b.buf[:0:b.size+slack])
+	src := b.stored.some(b.stored.left())
+	if b.stored.left() > 0 {
+		src = append(b.memory.room(b.shared.packed[:0], len(src)+b.stored.left()), src...)
+		for b.stored.left() > 0 {
+			src = append(src, b.stored.some(b.stored.left())...)
+		}
+		b.shared.packed = src
+	}
+	out, err := b.shared.zstd.DecodeAll(src, b.buf[:0:b.size+slack])
 	if err == nil && len(out) != b.size {
 		return fmt.Errorf("it has %d bytes, and its header says %d", len(out), b.size)
 	}

@@ -48,6 +48,7 @@ func (f *File) addRowGroup(group member) {
 				c.parse(element, nil)
 				outside = outside || c.start < int64(len(Magic)) || c.stored < 0 || c.stored > f.footerStart-c.start
 				g.Offset, g.Bytes, fewest = min(g.Offset, c.start), g.Bytes+c.stored, min(fewest, c.values)
+				leaf.demand = leaf.demand.Max(c.demand(leaf))
 				if leaf.repetition == 0 {
 					mostFlat = max(mostFlat, c.values)
 				}
@@ -89,6 +90,8 @@ type chunk struct {
 	start, stored, plain int64 // stored and plain are its sizes with and without compression
 	values               int64 // NULLs included
 	codec                codec
+	dictionary           int64  // its stored size, or 0 if that is unknown
+	encodings            uint32 // a bit for each
 }
 
 // parse reads a ColumnChunk, and its statistics if there is a place for them.
@@ -103,6 +106,11 @@ func (c *chunk) parse(column member, stated *statedStatistics) {
 		}
 		for m := range outer.fields() {
 			switch m.id {
+			case 2:
+				n, element := m.list()
+				for range n {
+					c.encodings |= 1 << (element.int() & 31)
+				}
 			case 4:
 				c.codec = codec(m.size())
 			case 5:
@@ -124,6 +132,6 @@ func (c *chunk) parse(column member, stated *statedStatistics) {
 	}
 	// Some writers give 0 for a page that is not there.
 	if dictionary >= int64(len(Magic)) && (dictionary < c.start || c.start == 0) {
-		c.start = dictionary
+		c.start, c.dictionary = dictionary, c.start-dictionary
 	}
 }

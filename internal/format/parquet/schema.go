@@ -48,6 +48,7 @@ type field struct {
 	definition uint32 // the level of a value that is there
 	repetition uint32 // the greatest level
 	order      order
+	demand     Demand // of its largest chunks
 	conversion
 }
 

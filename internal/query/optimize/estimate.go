@@ -6,7 +6,6 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
-	"github.com/mrbatch/mrbatch/internal/query/types"
 )
 
 // An estimator guesses the sizes of nodes. It takes columns to be independent,
@@ -111,9 +110,9 @@ func (s *estimator) of(e *expr.Expr, rows float64) columnStats {
 		stats = s.of(e.Args[0], rows)
 		stats.source = nil
 	case e.Op == expr.OpColumn:
-		stats = columnStats{distinct: rows, whole: rows, wholeRows: rows, width: typeWidth(e.Type, 0)}
+		stats = columnStats{distinct: rows, whole: rows, wholeRows: rows, width: plan.Width(e.Type, 0)}
 	default:
-		stats = columnStats{distinct: 1, wholeRows: rows, width: typeWidth(e.Type, 0)}
+		stats = columnStats{distinct: 1, wholeRows: rows, width: plan.Width(e.Type, 0)}
 		for _, id := range expr.Columns(e) {
 			stats.distinct = min(rows, stats.distinct*s.of(expr.Column(id, e.Type, ""), rows).distinct)
 		}
@@ -121,17 +120,6 @@ func (s *estimator) of(e *expr.Expr, rows float64) columnStats {
 	}
 	stats.distinct = max(1, min(stats.distinct, rows))
 	return stats
-}
-
-// typeWidth returns the bytes that a value takes, given the mean length of text if known.
-func typeWidth(t types.Type, length float64) float64 {
-	switch {
-	case t.Physical() != types.Strings:
-		return 8
-	case length > 0:
-		return 4 + length
-	}
-	return 24
 }
 
 // width returns the bytes of a row of n, with the overhead of keeping it.
@@ -158,7 +146,7 @@ func (s *estimator) scan(n *plan.Scan) float64 {
 		if c.Distinct > 0 {
 			distinct = min(all, c.Distinct)
 		}
-		s.columns[f.ID] = columnStats{distinct: distinct, whole: distinct, wholeRows: all, width: typeWidth(c.Type, c.Width), source: c, scan: n}
+		s.columns[f.ID] = columnStats{distinct: distinct, whole: distinct, wholeRows: all, width: plan.Width(c.Type, c.Width), source: c, scan: n}
 	}
 	share := s.selectivity(expr.And(n.Filters...), all)
 	left := map[expr.ColumnID]float64{}

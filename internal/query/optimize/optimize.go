@@ -26,6 +26,7 @@ type pass struct {
 
 func passes() []pass {
 	return []pass{
+		{"rescan views", (*optimizer).rescanViews},
 		{"inline shared subplans", (*optimizer).inlineShared},
 		{"fold constants", (*optimizer).foldConstants},
 		{"prune columns", (*optimizer).pruneColumns},

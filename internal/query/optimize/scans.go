@@ -90,7 +90,7 @@ func worthSharing(all *plan.Scan, scans int) bool {
 	var width float64
 	for _, f := range all.Fields {
 		if !f.FilterOnly {
-			width += typeWidth(f.Type, all.Table.Columns[f.Index].Width)
+			width += plan.Width(f.Type, all.Table.Columns[f.Index].Width)
 		}
 	}
 	return !all.Table.Columnar && all.Table.Bytes > smallTable && all.Rows*width*spoolCost*float64(scans+1) < all.Table.Bytes*float64(scans-1)

@@ -25,17 +25,10 @@ func (o *optimizer) chooseKeysAndSides() {
 			}
 			n.Keys, n.Residual = joinKeys(n)
 			if !n.NullAware && s.rows(n.Left)*s.width(n.Left) < s.rows(n.Right)*s.width(n.Right) {
-				mirror(n)
+				n.Mirror()
 			}
 		}
 	})
-}
-
-func mirror(n *plan.Join) {
-	n.Kind, n.Left, n.Right = n.Kind.Mirror(), n.Right, n.Left
-	for i := range n.Keys {
-		n.Keys[i].Left, n.Keys[i].Right = n.Keys[i].Right, n.Keys[i].Left
-	}
 }
 
 // orderFilters sorts the filters that cannot fail by the rows that they leave.

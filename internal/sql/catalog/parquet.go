@@ -72,6 +72,7 @@ func (t *fileTable) withParquet(q *input.Queue, index int, use func(input.File, 
 func (t *fileTable) addParquet(q *input.Queue, index int) error {
 	err := t.withParquet(q, index, func(file input.File, f *parquetFile) {
 		t.storedBytes, t.storedRows = t.storedBytes+float64(file.Size), t.storedRows+float64(f.footer.Rows)
+		t.decodingLimit = file.Parquet.Memory.Most
 		for i, name := range f.names {
 			c := t.find(name)
 			if c == nil {
@@ -82,6 +83,7 @@ func (t *fileTable) addParquet(q *input.Queue, index int) error {
 				stored = unionType(*c.stored, stored)
 			}
 			c.inFile, c.hidden, c.stored = true, false, &stored
+			c.demand = c.demand.Max(f.footer.Demand(i))
 		}
 	})
 	if err == nil && len(t.columns) > maxColumns {
@@ -170,14 +172,13 @@ func (t *fileTable) sampleRowGroups(q *input.Queue, columns []*column) {
 			for _, group := range groups {
 				rows := int(min(f.footer.RowGroups[group].Rows, vector.MaxRows))
 				stride := max(rows*len(groups)*len(files)/keptRows, 1)
-				t.batches++
 				for k, c := range columns {
 					if places[k] < 0 {
 						continue
 					}
 					reader.Reset(f.footer, parquet.Options{Columns: places[k : k+1], Memory: buffers, Hold: hold})
 					_ = reader.Read(file.Parquet, group, func(b *vector.Batch) error {
-						if c.seeValues(b, stride, t.batches); int(b.Rows()[b.Len()-1])+1 == rows {
+						if c.seeValues(b, stride, t.counted); int(b.Rows()[b.Len()-1])+1 == rows {
 							return enough
 						}
 						return nil
@@ -189,15 +190,15 @@ func (t *fileTable) sampleRowGroups(q *input.Queue, columns []*column) {
 	}
 }
 
-// seeValues counts the rows of a batch of one column, and keeps one in every stride.
-func (s *statistics) seeValues(b *vector.Batch, stride int, batch uint64) {
+// seeValues counts the rows of a batch of one column, and keeps one in every stride. So many rows came before its row group.
+func (s *statistics) seeValues(b *vector.Batch, stride, before int) {
 	v := b.Cols[0]
 	for _, i := range b.Rows() {
 		value, text := v.Value(int(i)), ""
 		if value.Null {
 			s.nulls++
 		} else {
-			s.hashes, s.width = append(s.hashes, v.HashAt(int(i))<<batchBits|batch), s.width+len(value.Str)
+			s.hashes, s.width = append(s.hashes, v.HashAt(int(i))<<batchBits|uint64(before+int(i))/sampleBatch), s.width+len(value.Str)
 		}
 		if int(i)%stride != 0 {
 			continue
@@ -208,4 +209,32 @@ func (s *statistics) seeValues(b *vector.Batch, stride int, batch uint64) {
 		}
 		s.values = append(s.values, text)
 	}
+}
+
+// reserveForParquet sets aside what the plan's hungriest scan needs. The engine's default, which knows
+// no footers, is mostly far more, and would be taken from the joins.
+func (c *Catalog) reserveForParquet(p *plan.Plan) {
+	const (
+		besides   = 1 << 20 // for decompressors and the footer
+		bestShare = 32 << 20
+	)
+	var need parquet.Demand
+	var byDefault int64
+	for id, t := range c.tables {
+		byDefault = max(byDefault, t.decodingLimit)
+		for scan := range scans(p, id) {
+			var all parquet.Demand
+			for _, f := range scan.Fields {
+				all = all.Add(t.columns[f.Index].demand)
+			}
+			need = need.Max(all)
+		}
+	}
+	if byDefault == 0 {
+		return
+	}
+	// A reader gives a quarter of its share to requests, and a quarter to pages.
+	share := min(max(need.Usual+need.Usual/2+besides, byDefault/8), max(bestShare, need.Usual), max(byDefault/2, min(need.Usual, byDefault)))
+	most := min(need.Most+share/2+besides, max(byDefault, min(need.Usual+share/4, 5*byDefault/2)))
+	_ = c.setup.ReserveForParquet(share, most) // if that is too much the default stays, and a scan says what it lacks
 }

@@ -58,8 +58,11 @@ func (c *Catalog) Plan(build func() (*plan.Plan, error), doubt func(error) Doubt
 		surveyed = true
 	}
 	if surveyed {
-		return build()
+		if p, err = build(); err != nil {
+			return nil, err
+		}
 	}
+	c.reserveForParquet(p)
 	return p, nil
 }
 

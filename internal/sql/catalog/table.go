@@ -12,6 +12,7 @@ import (
 
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/format/cells"
+	"github.com/mrbatch/mrbatch/internal/format/parquet"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/storage"
@@ -36,6 +37,7 @@ type fileTable struct {
 	allKeys bool               // every JSON name has been seen
 	starred bool               // the query takes whatever columns there are
 	figures
+	decodingLimit int64 // the engine's default for Parquet, or 0 if no file is
 }
 
 type column struct {
@@ -47,6 +49,7 @@ type column struct {
 	stated    *types.Type
 	stored    *types.Type // that holds its values in the Parquet files
 	surveyed  bool
+	demand    parquet.Demand
 	statistics
 }
 

@@ -21,7 +21,7 @@ const (
 	rootVariable = "FAKE_HDFS"
 	// FaultVariable names what goes wrong. [Main] has the names.
 	FaultVariable = "FAKE_HADOOP_FAULT"
-	// FaultyJobVariable, if set, limits the fault to jobs whose names hold its value.
+	// FaultyJobVariable limits the fault to jobs whose names hold its value.
 	FaultyJobVariable = "FAKE_HADOOP_FAULTY_JOB"
 )
 

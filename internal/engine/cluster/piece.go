@@ -25,7 +25,10 @@ func RunTask(e *schedule.Engine, piece *Piece, task int, records Records) (Repor
 	if err != nil {
 		return Report{}, err
 	}
-	e.FirstTask, e.FirstPart = task*tasksPerProcess, piece.FirstPart(task)
+	e.FirstPart = piece.FirstPart(task)
+	if step.Drive == nil { // the steps of a Drive are its own, and count their tasks from 0
+		e.FirstTask = task * tasksPerProcess
+	}
 	e.JoinParts = step.Drive != nil || !piece.Route.Whole
 	skipped := make([]int, len(step.Sinks))
 	for i, ahead := range piece.PartsAhead {

@@ -36,6 +36,9 @@ type watcher struct {
 func newWatcher(j *job, memory budget) *watcher {
 	w := &watcher{job: j, memory: memory}
 	w.record = report.Run{Name: j.command.Name, Args: os.Args, MemoryCap: memory.total, CPUs: runtime.GOMAXPROCS(0)}
+	if j.cluster != "" {
+		w.record.CPUs = 1 // which is all that a task uses, so no advice asks for more
+	}
 	w.keepToBudget = memory.apply()
 	return w
 }

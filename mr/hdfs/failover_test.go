@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -83,6 +84,17 @@ func TestRunBeginsDuringFailover(t *testing.T) {
 	s.control("standby")
 	_, finish := s.start("wordcount @a -O @out")
 	s.with("dfs_client_failover_max_attempts=3").fails("fs ls @", "is on standby; the namenode at")
+	for _, line := range []string{"fs ls @", "wordcount @a -O @interrupted"} {
+		cmd := s.Command(s.words(line)...)
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(time.Second)
+		kill := time.AfterFunc(30*time.Second, func() { _ = cmd.Process.Kill() })
+		if _, _ = cmd.Process.Signal(os.Interrupt), cmd.Wait(); !kill.Stop() {
+			t.Errorf("%s waits on after an interrupt", line)
+		}
+	}
 	s.control("activate 1")
 	finish()
 	s.prints("sort @out", "one\t1\n")

@@ -3,6 +3,8 @@ package hdfs_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +22,28 @@ func (s *session) kinit(args ...string) {
 func (s *session) asTask(principal string) *session {
 	s.control("token " + principal + " ./tokens")
 	return s.with("HADOOP_TOKEN_FILE_LOCATION=tokens", "KRB5CCNAME=none")
+}
+
+func TestServersListenOnLoopbackOnly(t *testing.T) {
+	clustertest.Require(t, "--kerberos")
+	sockets := clustertest.Program{Path: "ss"}.Succeeds(t, "-Hltunp")
+	byProcess := map[string][]string{}
+	for _, socket := range regexp.MustCompile(`(?m)^(?:\S+ +){4}(\S+) .*pid=(\d+)`).FindAllStringSubmatch(sockets, -1) {
+		byProcess[socket[2]] = append(byProcess[socket[2]], socket[1])
+	}
+	conf, _ := os.ReadFile(os.Getenv("KRB5_CONFIG"))
+	kdc := regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(string(conf))
+	servers := 0
+	for _, addresses := range byProcess {
+		if slices.Contains(addresses, kdc) || slices.Contains(addresses, os.Getenv("MRBATCH_TEST_CLUSTER")) {
+			if servers++; slices.ContainsFunc(addresses, func(a string) bool { return !strings.HasPrefix(a, "127.0.0.1:") }) {
+				t.Errorf("a server listens on %v", addresses)
+			}
+		}
+	}
+	if servers != 2 {
+		t.Errorf("found %d of the KDC and the cluster in:\n%s", servers, sockets)
+	}
 }
 
 func TestTicketAndToken(t *testing.T) {

@@ -27,10 +27,18 @@ func TestOpenFileIsReadAsFarAsItIsFlushed(t *testing.T) {
 	defer s.control("restart")
 	s.control("stop datanode")
 	s.prints("sort @logs", all.String())
+	// A copy whose datanode has restarted has no length until it is recovered.
+	s.control("restart")
+	for range 6 { // the namenode shuffles the copies
+		s.prints("fs cat @logs/open", all.String())
+	}
+	s.control("stop datanode")
 	s.control("stop datanode")
 	if clustertest.Has("--ha") {
 		s.control("stop datanode")
 	}
+	s.fails("sort @logs", "it is still being written, and no datanode tells its length")
+	s.control("restart")
 	s.fails("sort @logs", "it is still being written, and no datanode tells its length")
 }
 

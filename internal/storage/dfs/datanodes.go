@@ -86,24 +86,22 @@ func (d *datanodes) forget() {
 	clear(d.checks)
 }
 
-// flushedSize returns how much can be read of a block that is being written.
-func (d *datanodes) flushedSize(block ipc.Message) (int64, error) {
-	// A namenode that has just started knows of no datanode for it.
-	failure, unstarted := errors.New("the namenode names none"), true
-	asked := 0
+// flushedSize returns how much can be read of a block that is being written, and a datanode that has it.
+func (d *datanodes) flushedSize(block ipc.Message) (int64, ipc.Message, error) {
+	failure := errors.New("the namenode names none")
+	// A block that the writer has only just been given is on no datanode yet.
+	begun := block.Get(blockNodes) == nil || block.Get(blockID).Uint(idSize) > 0
 	for node := range block.All(blockNodes) {
 		size, err := d.askSize(d.address(node, nodeCallPort), block)
 		if err == nil {
-			return size, nil
+			return size, node, nil
 		}
-		if asked++; exceptionName(err) != "ReplicaNotFoundException" {
-			failure, unstarted = err, false
-		}
+		failure, begun = err, begun || exceptionName(err) != "ReplicaNotFoundException"
 	}
-	if unstarted && asked > 0 {
-		return 0, nil
+	if !begun {
+		return 0, nil, nil
 	}
-	return 0, fmt.Errorf("it is still being written, and no datanode tells its length: %s", failure.Error())
+	return 0, nil, fmt.Errorf("it is still being written, and no datanode tells its length: %s", failure.Error())
 }
 
 func (d *datanodes) askSize(address string, block ipc.Message) (int64, error) {
@@ -121,5 +119,9 @@ func (d *datanodes) askSize(address string, block ipc.Message) (int64, error) {
 		return 0, err
 	}
 	response, err := conn.Do(ipc.Call{Method: "getReplicaVisibleLength", Request: ipc.Message{}.Add(replicaBlock, block.Get(blockID))})
-	return int64(response.Uint(responseValue)), err
+	size := int64(response.Uint(responseValue))
+	if size < 0 {
+		return 0, errors.New("the copy was cut off by a restart, and awaits recovery (hdfs debug recoverLease)")
+	}
+	return size, err
 }

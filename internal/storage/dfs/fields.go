@@ -19,9 +19,10 @@ const (
 	encryptionSuite, encryptionKey, encryptionIV, encryptionName, encryptionVersion = 1, 3, 4, 5, 6
 	zonePath                                                                        = 2
 
-	// LocatedBlocksProto, LocatedBlockProto and TokenProto
+	// LocatedBlocksProto, LocatedBlockProto, ExtendedBlockProto and TokenProto
 	fileLength, fileBlocks, fileIsOpen, fileLastBlock, fileLastIsComplete = 1, 2, 3, 4, 5
 	blockID, blockOffset, blockNodes, blockToken                          = 1, 2, 3, 5
+	idSize                                                                = 4
 	tokenIdentifier, tokenPassword                                        = 1, 2
 
 	// DatanodeInfoProto, DatanodeIDProto and GetReplicaVisibleLengthRequestProto

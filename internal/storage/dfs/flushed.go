@@ -22,7 +22,7 @@ func (p Path) flushedSize() (int64, error) {
 	if last == nil {
 		return int64(file.Uint(fileLength)), p.fail("open", err)
 	}
-	size, err := p.cluster.datanodes.flushedSize(last)
+	size, _, err := p.cluster.datanodes.flushedSize(last)
 	return int64(last.Uint(blockOffset)) + size, p.fail("open", err)
 }
 

@@ -128,9 +128,7 @@ func (p Path) Discard() error {
 	}
 	trash := Path{p.cluster, p.cluster.home()}.Join(".Trash")
 	// Nothing can be moved out of an encryption zone, so each has a trash of its own.
-	if zone, err := p.Dir().zone(); err != nil {
-		return err
-	} else if zone != "" {
+	if zone, _ := p.Dir().zone(); zone != "" { // asking takes the right to list, which removing does not
 		trash = Path{p.cluster, zone}.Join(".Trash").Join(p.cluster.identity.User)
 	}
 	if strings.HasPrefix(p.place+"/", trash.place+"/") {

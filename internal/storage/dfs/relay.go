@@ -66,7 +66,7 @@ func (cl *cluster) locateBlocks(request ipc.Message) (ipc.Message, error) {
 	if last == nil {
 		return response, err
 	}
-	size, err := cl.datanodes.flushedSize(last)
+	size, node, err := cl.datanodes.flushedSize(last)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,8 @@ func (cl *cluster) locateBlocks(request ipc.Message) (ipc.Message, error) {
 		}
 	}
 	if size > 0 {
-		amended = amended.Add(fileBlocks, last)
+		// The library asks for the size again, and believes the first datanode.
+		amended = amended.Add(fileBlocks, append(ipc.Message{}.Add(blockNodes, node), last...))
 	}
 	return ipc.Message{}.Add(responseValue, amended), nil
 }

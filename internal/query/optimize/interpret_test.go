@@ -325,7 +325,7 @@ func runWindow(n *plan.Window, in []row) []row {
 func runJoin(n plan.Join, outer row) []row {
 	if n.Kind == plan.Right || n.Kind >= plan.RightSemi {
 		n.Keys = slices.Clone(n.Keys)
-		mirror(&n)
+		n.Mirror()
 	}
 	var keys []*expr.Expr
 	for _, key := range n.Keys {

@@ -73,7 +73,7 @@ func TestNamesOfTypes(t *testing.T) {
 	for name, want := range map[string]string{
 		"int": "INTEGER", "numeric": "DECIMAL(18,3)", "decimal( 15, 2 )[][]": "DECIMAL(15,2)[][]", "varchar(10)": "VARCHAR",
 		`struct(a decimal(4,1), "b, c" text[])`: `STRUCT(a DECIMAL(4,1), "b, c" VARCHAR[])`,
-		"decimal(39,0)":                         "", "int(": "", "uuid": "", "": "", "struct()": "",
+		"decimal(39,0)":                         "", "int(": "", "bit": "", "": "", "struct()": "",
 	} {
 		got, err := Parse(name)
 		if (err != nil) != (want == "") || err == nil && got.String() != want {

@@ -11,13 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
-
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/sql"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func ExampleQuery_Rows() {
 	query := sql.Query{

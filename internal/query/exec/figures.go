@@ -62,11 +62,22 @@ func (f *figures) stats() metrics.StageStats {
 
 // Figures describes what a node did, for [plan.Plan.Explain] after Execute.
 // The time is that of all workers together.
-func (q *Query) Figures(n plan.Node) string {
-	if q.figures[n] == nil {
+func (q *Query) Figures(n plan.Node) string { return ShowFigures(q.Stats(n)) }
+
+// Stats are the figures of a node. They have one task if it has run.
+func (q *Query) Stats(n plan.Node) (s metrics.StageStats) {
+	if f := q.figures[n]; f != nil {
+		s = f.stats()
+		s.Tasks = 1
+	}
+	return s
+}
+
+// ShowFigures describes the Stats of a node, or the sum of those of several processes.
+func ShowFigures(s metrics.StageStats) string {
+	if s.Tasks == 0 {
 		return "not run"
 	}
-	s := q.figures[n].stats()
 	text := fmt.Sprintf("%d rows, %s", s.Records, s.Wall.Round(10*time.Microsecond))
 	if s.PeakMemory > 0 {
 		text += ", " + memory.Show(s.PeakMemory)

@@ -95,6 +95,10 @@ func (q *Query) Run(step *schedule.Step, c *Consumer, task func(w *Worker, push 
 	r := &stepRun{query: q, first: c, owner: q.current}
 	r.turns.ended, r.turns.changed.L = map[int]bool{}, &r.turns.mu
 	defer context.AfterFunc(q.Session.Control().Context(), r.turns.wake)()
+	if step.Source != nil && q.Tasks > 0 {
+		step.Source.Again = false // which only the step that is driven can tell
+		q.Session.Share(step.Source)
+	}
 	run := *step
 	run.Name = cmp.Or(run.Name, q.current.name)
 	for ; c != nil; c = c.Next {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 )
 
@@ -71,7 +72,7 @@ func (s *Step) Name() string {
 func (s *Step) where(options Options) string {
 	_, scans := s.Source.(*plan.Scan)
 	switch {
-	case s.Place == Here:
+	case s.Place == schedule.Here:
 		return "on this machine"
 	case scans:
 		return "a job with a task for each split"

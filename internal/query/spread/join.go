@@ -3,6 +3,7 @@ package spread
 import (
 	"slices"
 
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 )
@@ -34,7 +35,7 @@ func (c *cutter) join(place *plan.Node, n *plan.Join) flow {
 		return c.broadcastJoin(n, left, right)
 	case keys == nil:
 		rows := c.exchange(&n.Right, right, plan.Exchange{})
-		f := c.reading(c.exchange(&n.Left, left, plan.Exchange{}), OneTask, "a full join has no equality")
+		f := c.reading(c.exchange(&n.Left, left, plan.Exchange{}), schedule.OneTask, "a full join has no equality")
 		f.steps[0].read(rows, c.size(rows))
 		return f
 	}
@@ -46,8 +47,8 @@ func (s *Step) read(n plan.Node, bytes float64) { s.From, s.bytes = append(s.Fro
 func (c *cutter) broadcastJoin(n *plan.Join, left, right flow) flow {
 	c.keepSmallHere(right)
 	side := c.exchange(&n.Right, right, plan.Exchange{Broadcast: true})
-	if left.whole() && left.steps[0].Place == Here && (!c.isSmall(side) || !c.isSmall(n)) {
-		left = c.reading(c.exchange(&n.Left, left, plan.Exchange{}), Tasks, "")
+	if left.whole() && left.steps[0].Place == schedule.Here && (!c.isSmall(side) || !c.isSmall(n)) {
+		left = c.reading(c.exchange(&n.Left, left, plan.Exchange{}), schedule.Spread, "")
 	}
 	for _, step := range left.steps {
 		step.Sides, step.bytes = append(step.Sides, side), max(step.bytes+c.size(side), c.size(n))
@@ -77,7 +78,7 @@ func (c *cutter) hashJoin(n *plan.Join, left, right flow) flow {
 	default:
 		c.keepSmallHere(right)
 		sent = c.exchange(&n.Right, right, plan.Exchange{Keys: rightKeys, Witnesses: n.NullAware})
-		f = c.reading(c.exchange(&n.Left, left, plan.Exchange{Keys: leftKeys}), Tasks, "")
+		f = c.reading(c.exchange(&n.Left, left, plan.Exchange{Keys: leftKeys}), schedule.Spread, "")
 	}
 	f.steps[0].read(sent, c.size(sent))
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/exec"
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
@@ -20,7 +21,7 @@ func (c *cutter) union(n *plan.UnionAll) (all flow) {
 		}
 	}
 	if !slices.ContainsFunc(all.steps, func(s *Step) bool { return s.Source != nil || len(s.From)+len(s.Sides) > 0 }) {
-		return flow{steps: []*Step{{Place: Here}}} // all its rows are written in the query
+		return flow{steps: []*Step{{Place: schedule.Here}}} // all its rows are written in the query
 	}
 	return all
 }
@@ -47,7 +48,7 @@ func (c *cutter) sort(n *plan.Sort) flow {
 	if small := c.isSmall(n); small || n.Limit > 0 {
 		return c.gathering(n, small, "LIMIT counts rows in their order")
 	}
-	return c.reading(n, Tasks, "")
+	return c.reading(n, schedule.Spread, "")
 }
 
 func (c *cutter) window(n *plan.Window) flow {
@@ -57,9 +58,9 @@ func (c *cutter) window(n *plan.Window) flow {
 	}
 	c.end(f, n)
 	if len(n.Partition) == 0 {
-		return c.reading(n, OneTask, "a window has no PARTITION BY")
+		return c.reading(n, schedule.OneTask, "a window has no PARTITION BY")
 	}
-	return c.reading(n, Tasks, "")
+	return c.reading(n, schedule.Spread, "")
 }
 
 func (c *cutter) aggregate(n *plan.Aggregate) flow {
@@ -76,7 +77,7 @@ func (c *cutter) aggregate(n *plan.Aggregate) flow {
 	}
 	// The position of a row, by which such calls choose, counts the tasks of one step.
 	if len(f.steps) > 1 && slices.ContainsFunc(n.Calls, func(call plan.Call) bool { return plan.FindFunction(call.Func).Ordered }) {
-		if f = c.reading(c.exchange(&n.Input, f, plan.Exchange{}), Tasks, ""); f.whole() {
+		if f = c.reading(c.exchange(&n.Input, f, plan.Exchange{}), schedule.Spread, ""); f.whole() {
 			return f
 		}
 	}
@@ -84,5 +85,5 @@ func (c *cutter) aggregate(n *plan.Aggregate) flow {
 	if len(n.Groups) == 0 {
 		return c.gathering(n, !exec.SortsRows(n), "an aggregate without GROUP BY needs all rows in order")
 	}
-	return c.reading(n, Tasks, "")
+	return c.reading(n, schedule.Spread, "")
 }

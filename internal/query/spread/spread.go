@@ -17,6 +17,7 @@ package spread
 import (
 	"slices"
 
+	"github.com/mrbatch/mrbatch/internal/engine/schedule"
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 )
@@ -31,19 +32,9 @@ type Options struct {
 	Gather bool
 }
 
-// A Place is where a step runs.
-type Place uint8
-
-// The places.
-const (
-	Tasks   Place = iota // in a job of several tasks
-	OneTask              // in a job of one
-	Here                 // in the submitting process
-)
-
 // A Step is a stretch of a plan. Nodes that it reads or fills are cut.
 type Step struct {
-	Place Place
+	Place schedule.Place
 	// Why says what keeps it to one task.
 	Why string
 
@@ -69,7 +60,7 @@ type flow struct {
 }
 
 // whole reports whether one process has all the rows.
-func (f flow) whole() bool { return len(f.steps) == 1 && f.steps[0].Place != Tasks }
+func (f flow) whole() bool { return len(f.steps) == 1 && f.steps[0].Place != schedule.Spread }
 
 type cutter struct {
 	Options
@@ -87,8 +78,8 @@ func Cut(p *plan.Plan, options Options) []*Step {
 		c.exchange(&shared.Root, f, plan.Exchange{})
 	}
 	f := c.flow(&p.Root)
-	if c.Gather && (!f.whole() || f.steps[0].Place != Here) {
-		f = c.reading(c.exchange(&p.Root, f, plan.Exchange{}), Here, "")
+	if c.Gather && (!f.whole() || f.steps[0].Place != schedule.Here) {
+		f = c.reading(c.exchange(&p.Root, f, plan.Exchange{}), schedule.Here, "")
 	}
 	c.end(f, nil)
 	return c.steps
@@ -110,7 +101,7 @@ func (c *cutter) flow(place *plan.Node) flow {
 		for i, id := range n.From {
 			c.widths[n.Output[i].ID] = c.widths[id]
 		}
-		return c.reading(n.Source.Root, Tasks, "")
+		return c.reading(n.Source.Root, schedule.Spread, "")
 	case *plan.Filter:
 		return c.flow(&n.Input)
 	case *plan.Unnest:
@@ -133,7 +124,7 @@ func (c *cutter) flow(place *plan.Node) flow {
 	case *plan.Join:
 		return c.join(place, n)
 	}
-	return flow{steps: []*Step{{Place: Here}}}
+	return flow{steps: []*Step{{Place: schedule.Here}}}
 }
 
 // end lets the steps of a flow fill a node.
@@ -153,9 +144,9 @@ func (c *cutter) exchange(place *plan.Node, f flow, e plan.Exchange) *plan.Excha
 }
 
 // reading starts a flow at the second half of a node.
-func (c *cutter) reading(n plan.Node, place Place, why string) flow {
-	if place == Tasks && c.Reducers == 1 {
-		place = OneTask
+func (c *cutter) reading(n plan.Node, place schedule.Place, why string) flow {
+	if place == schedule.Spread && c.Reducers == 1 {
+		place = schedule.OneTask
 	}
 	return flow{steps: []*Step{{Place: place, Why: why, From: []plan.Node{n}, bytes: c.size(*n.Inputs()[0])}}}
 }
@@ -163,16 +154,16 @@ func (c *cutter) reading(n plan.Node, place Place, why string) flow {
 // gathering is reading for rows that one process must have.
 func (c *cutter) gathering(n plan.Node, small bool, why string) flow {
 	if small {
-		return c.reading(n, Here, "")
+		return c.reading(n, schedule.Here, "")
 	}
-	return c.reading(n, OneTask, why)
+	return c.reading(n, schedule.OneTask, why)
 }
 
 // keepSmallHere spares steps with little to read the wait for a job.
 func (c *cutter) keepSmallHere(f flow) {
 	for _, step := range f.steps {
 		if step.bytes <= c.Small {
-			step.Place, step.Why = Here, ""
+			step.Place, step.Why = schedule.Here, ""
 		}
 	}
 }

@@ -94,15 +94,15 @@ func (c *Catalog) Table(ref plan.TableRef) (*plan.Table, error) {
 }
 
 func (c *Catalog) open(ref plan.TableRef) (*fileTable, error) {
-	t := &fileTable{name: ref.Name, reading: reading{Options: c.sources.Options}}
+	t := &fileTable{ref: ref, name: ref.Name, reading: reading{Options: c.sources.Options}}
 	if err := t.configure(ref); err != nil {
 		return nil, err
 	}
-	paths, err := c.paths(ref, t)
-	if err != nil {
+	var err error
+	if t.paths, err = c.paths(ref, t); err != nil {
 		return nil, err
 	}
-	if t.files, err = c.list(paths); err != nil {
+	if t.files, err = c.list(t.paths); err != nil {
 		return nil, err
 	}
 	if err := c.setup.Sample(t.files, func(q *input.Queue) error { return t.sample(q, int(c.setup.MaxRecord())) }); err != nil {

@@ -41,16 +41,11 @@ func (c *Catalog) HeapPerWorker(p *plan.Plan) (most int64) {
 // Scan implements [exec.Tables].
 func (c *Catalog) Scan(q *exec.Query, n *plan.Scan, keys []exec.KeyFilter, to *exec.Consumer) error {
 	t := c.tables[n.Table.ID]
-	var columns []*column
-	for _, f := range n.Fields {
-		columns = append(columns, t.columns[f.Index])
-	}
-	source := &schedule.Source{Frame: t.frame(columns), Again: c.scanned[t.files]}
-	var err error
-	if source.Files, err = t.filesFor(q, n, columns); err != nil {
+	columns := t.columnsOf(n)
+	source, err := c.Source(n, q.Env)
+	if err != nil {
 		return err
 	}
-	c.scanned[t.files] = true
 	scanners, parquetScanners := make([]*scanner, q.Workers()), make([]*parquetScanner, q.Workers())
 	return q.Run(&schedule.Step{Name: t.name, Source: source}, to, func(w *exec.Worker, push exec.Push) (err error) {
 		if f, ok := w.Task.Input().Framing().(*parquetFile); ok {
@@ -69,8 +64,25 @@ func (c *Catalog) Scan(q *exec.Query, n *plan.Scan, keys []exec.KeyFilter, to *e
 	})
 }
 
+// Source returns the files that a scan reads. Those of an earlier call count as read before.
+func (c *Catalog) Source(n *plan.Scan, env expr.Env) (_ *schedule.Source, err error) {
+	t := c.tables[n.Table.ID]
+	columns := t.columnsOf(n)
+	source := &schedule.Source{Frame: t.frame(columns), Again: c.scanned[t.files]}
+	source.Files, err = t.filesFor(env, n, columns)
+	c.scanned[t.files] = true
+	return source, err
+}
+
+func (t *fileTable) columnsOf(n *plan.Scan) (columns []*column) {
+	for _, f := range n.Fields {
+		columns = append(columns, t.columns[f.Index])
+	}
+	return columns
+}
+
 // filesFor leaves out the files whose paths fail a filter.
-func (t *fileTable) filesFor(q *exec.Query, n *plan.Scan, columns []*column) (*input.Listing, error) {
+func (t *fileTable) filesFor(env expr.Env, n *plan.Scan, columns []*column) (*input.Listing, error) {
 	needsRows := func(id expr.ColumnID) bool { c := columns[fieldIndex(n, id)]; return c.inFile || !c.inPath }
 	filters := slices.DeleteFunc(slices.Clone(n.Filters), func(e *expr.Expr) bool {
 		return expr.Volatile(e) || slices.ContainsFunc(expr.Columns(e), needsRows)
@@ -78,7 +90,7 @@ func (t *fileTable) filesFor(q *exec.Query, n *plan.Scan, columns []*column) (*i
 	if len(filters) == 0 {
 		return t.files, nil
 	}
-	s, err := t.newScanner(q.Env, n, columns, filters, nil)
+	s, err := t.newScanner(env, n, columns, filters, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -26,7 +26,9 @@ const maxColumns = 1 << 14
 // A fileTable is the files of one reference, and what is known of their columns.
 type fileTable struct {
 	reading
+	ref       plan.TableRef
 	key, name string
+	paths     []string
 	files     *input.Listing
 
 	columns []*column

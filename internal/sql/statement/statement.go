@@ -1,5 +1,6 @@
 // Package statement makes a stage of a query: it plans the query in the run's
 // setup, drives the plan, and starts the run again when a type proves too narrow.
+// On a cluster it has the engine run the steps of package spread instead.
 package statement
 
 import (
@@ -19,6 +20,7 @@ import (
 	"github.com/mrbatch/mrbatch/internal/query/expr"
 	"github.com/mrbatch/mrbatch/internal/query/optimize"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
+	"github.com/mrbatch/mrbatch/internal/query/spread"
 	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 	"github.com/mrbatch/mrbatch/internal/sql/catalog"
@@ -30,6 +32,8 @@ type Statement struct {
 	Text    string
 	Params  map[string]types.Value
 	Sources catalog.Sources
+	// Gather says that one process must write all of the result, so the tasks of a cluster cannot.
+	Gather bool
 }
 
 // An Output takes the result.
@@ -50,22 +54,23 @@ type run struct {
 	out     Output
 	env     expr.Env
 	rewind  func() error
+	cfg     *mr.Config
 	catalog *catalog.Catalog
 	plan    *plan.Plan
+
+	cluster spread.Options
+	steps   []*spread.Step // nil in a local run
 }
 
 // Stage returns the stage that runs s under cfg. A mistake in the query fails it with an [mr.ConfigError].
 func (s Statement) Stage(cfg *mr.Config, out Output) mr.Stage {
 	return mr.Stage(schedule.GraphStage(func() (*schedule.Graph, error) {
-		if cfg.Reducers > 1 || cfg.Partitioner != 0 {
-			return nil, control.ConfigErrorf("a query has no reducers; --partition-by divides its result")
-		}
-		r := &run{Statement: s, out: out, env: expr.Env{Zone: s.Sources.Options.Zone, Now: time.Now()}, rewind: rewinder(cfg.Stdin)}
+		r := &run{Statement: s, out: out, cfg: cfg, env: expr.Env{Zone: s.Sources.Options.Zone, Now: time.Now()}, rewind: rewinder(cfg.Stdin)}
 		r.Sources.Surveyed = map[string]bool{}
 		return &schedule.Graph{
 			Setups: []func(*schedule.Setup) error{r.setUp},
 			Steps:  []*schedule.Step{{Name: "query", Sinks: out.Sinks(), Drive: r.drive}},
-			Retry:  r.retry,
+			Retry:  r.retry, PackError: packError, UnpackError: catalog.UnpackMisfit,
 		}, nil
 	}))
 }
@@ -84,11 +89,21 @@ func (r *run) setUp(setup *schedule.Setup) (err error) {
 	r.env.MaxValue = int(setup.MaxRecord())
 	r.env.MaxRow = longest.Copies * setup.MaxRecord() // for the planner, which evaluates constants and samples
 	r.catalog = catalog.New(setup, r.Sources)
-	r.plan, err = r.catalog.Plan(r.build, r.doubt)
-	if problem, ok := errors.AsType[*bind.Error](err); ok && problem.Mistake {
-		problem.Err = &mr.ConfigError{Reason: problem.Err.Error()}
-		return problem
-	} else if err != nil {
+	onCluster := setup.Cluster() > 0
+	switch blob := setup.Shipped(); {
+	case r.cfg.Partitioner != 0 || r.cfg.Reducers > 1 && !onCluster:
+		return control.ConfigErrorf("a query has no reducers; --partition-by divides its result")
+	case blob != nil:
+		err = r.receive(blob)
+	default:
+		if err = r.makePlan(); err == nil && onCluster {
+			err = r.ship(setup)
+		}
+	}
+	if err == nil && onCluster {
+		err = r.spread(setup)
+	}
+	if err != nil {
 		return err
 	}
 	if err := setup.ReservePerWorker(exec.HeapPerWorker(r.plan) + r.catalog.HeapPerWorker(r.plan)); err != nil {
@@ -98,7 +113,17 @@ func (r *run) setUp(setup *schedule.Setup) (err error) {
 	if r.plan.Mode != plan.Run {
 		shown = textPlan("")
 	}
-	return r.out.Prepare(setup, shown, !r.catalog.Piped)
+	// The rows of a job are passed on only once it has succeeded.
+	return r.out.Prepare(setup, shown, !r.catalog.Piped && !onCluster)
+}
+
+func (r *run) makePlan() (err error) {
+	r.plan, err = r.catalog.Plan(r.build, r.doubt)
+	if problem, ok := errors.AsType[*bind.Error](err); ok && problem.Mistake {
+		problem.Err = &mr.ConfigError{Reason: problem.Err.Error()}
+		return problem
+	}
+	return err
 }
 
 func (r *run) build() (*plan.Plan, error) {
@@ -132,16 +157,24 @@ func (r *run) drive(s *schedule.Session) error {
 	case plan.Run:
 		err = r.out.Write(q, s)
 	case plan.Explain:
-		err = r.writeText(s, r.plan.Explain(nil))
+		text := r.plan.Explain(nil)
+		if r.steps != nil {
+			text = spread.Explain(r.plan, r.steps, r.cluster, nil)
+		}
+		err = r.writeText(s, text)
 	case plan.Analyze:
-		err = q.Execute(s, &exec.Consumer{Ordered: true, Open: func(*exec.Worker, exec.Push) (exec.Operator, error) {
-			return exec.Operator{Push: func(*vector.Batch) error { return nil }}, nil
-		}})
+		err = q.Execute(s, discard())
 		if err == nil {
 			err = r.writeText(s, r.plan.Explain(q.Figures))
 		}
 	}
 	return err
+}
+
+func discard() *exec.Consumer {
+	return &exec.Consumer{Ordered: true, Open: func(*exec.Worker, exec.Push) (exec.Operator, error) {
+		return exec.Operator{Push: func(*vector.Batch) error { return nil }}, nil
+	}}
 }
 
 func (r *run) writeText(s *schedule.Session, text string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/mrbatch/mrbatch/internal/engine/cluster"
 	"github.com/mrbatch/mrbatch/internal/query/types"
 	"github.com/mrbatch/mrbatch/internal/sql/catalog"
 	"github.com/mrbatch/mrbatch/internal/sql/result"
@@ -94,6 +95,7 @@ func (r *request) setFormat(name string) error {
 
 func (r *request) build(cfg *mr.Config, args []string) ([]mr.Stage, error) {
 	switch {
+	case r.file != "" && cluster.InTask(): // which is sent the plan
 	case r.file != "":
 		text, err := os.ReadFile(r.file)
 		if err != nil {
@@ -115,6 +117,7 @@ func (r *request) build(cfg *mr.Config, args []string) ([]mr.Stage, error) {
 	if err := r.chooseFormat(cfg); err != nil {
 		return nil, err
 	}
+	r.Gather = r.Format == result.Table || len(r.PartitionBy) > 0
 	out, err := result.New(cfg, r.Options)
 	if err != nil {
 		return nil, err

@@ -13,11 +13,13 @@ package s3
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -77,6 +79,7 @@ func (c *Client) configure() error {
 		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) {
 			// A batch job would rather wait than fail, so its retries have no shared quota.
 			o.MaxAttempts, o.RateLimiter = defaultAttempts, ratelimit.None
+			o.Retryables = slices.Insert(o.Retryables, 0, retry.IsErrorRetryable(retry.IsErrorRetryableFunc(unlessUntrusted)))
 			o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return backoff(attempt), nil })
 		})
 		// Many compatible stores refuse the newer checksums. Parts carry Content-MD5 instead.
@@ -90,6 +93,14 @@ func (c *Client) configure() error {
 		return errors.New("the endpoint's URL must not hold keys; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
 	return nil
+}
+
+// unlessUntrusted gives up at once on a certificate, which the library takes for a broken connection.
+func unlessUntrusted(err error) aws.Ternary {
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return aws.FalseTernary
+	}
+	return aws.UnknownTernary
 }
 
 // backoff doubles from 50 ms to 6.4 s, less up to half by chance.

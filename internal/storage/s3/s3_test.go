@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -238,6 +239,18 @@ func TestCredentials(t *testing.T) {
 	}
 	t.Setenv("AWS_ENDPOINT_URL", strings.Replace(server.URL, "//", "//user:"+s3test.Secret+"@", 1))
 	check(Options{}, "must not hold keys")
+}
+
+func TestUntrustedCertificateIsNotTriedAgain(t *testing.T) {
+	server := httptest.NewUnstartedServer(s3test.Start(t).Config.Handler)
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	t.Setenv("AWS_ENDPOINT_URL", server.URL)
+	_, err := newSession(t, Options{}).Stat(t.Context(), at("data"))
+	if text := fmt.Sprint(err); !strings.Contains(text, "certificate") || strings.Contains(text, "tried") {
+		t.Error(err)
+	}
 }
 
 func TestLargeObjectIsCopiedInPieces(t *testing.T) {

@@ -18,25 +18,25 @@ func (decoder) Open(src io.ReaderAt, size int64) (columnar.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{footer: footer, columns: describeAll(footer.Columns), groups: make([]columnar.RowGroup, len(footer.RowGroups))}
-	for i, g := range footer.RowGroups {
-		f.groups[i] = columnar.RowGroup{Rows: g.Rows, Offset: g.Offset, Size: g.Bytes}
-	}
-	return f, nil
+	return &file{footer, describeAll(footer.Columns)}, nil
 }
 
 type file struct {
 	footer  *parquet.File
 	columns []columnar.Column
-	groups  []columnar.RowGroup
 }
 
-func (f *file) Columns() []columnar.Column     { return f.columns }
-func (f *file) RowGroups() []columnar.RowGroup { return f.groups }
+func (f *file) Columns() []columnar.Column { return f.columns }
+func (f *file) RowGroups() int             { return len(f.footer.RowGroups) }
+
+func (f *file) RowGroup(index int) columnar.RowGroup {
+	g := &f.footer.RowGroups[index]
+	return columnar.RowGroup{Rows: g.Rows, Offset: g.Offset, Size: g.Bytes}
+}
 
 func (f *file) Size() int64 {
-	const perColumn, perGroup = 128, 72 // here, in the table and in the engine
-	return f.footer.Size() + int64(perColumn*len(f.columns)+perGroup*len(f.groups))
+	const perColumn, perGroup = 128, 24 // here and in the table
+	return f.footer.Size() + int64(perColumn*len(f.columns)+perGroup*f.RowGroups())
 }
 
 func describeAll(fields []types.Field) []columnar.Column {
@@ -96,7 +96,7 @@ func (f *file) Bounds(src io.ReaderAt, picks []columnar.Pick, visit func(int, []
 	columns, places := columnsOf(picks)
 	reader.Reset(f.footer, parquet.Options{Columns: columns})
 	bounds := make([]columnar.Bounds, len(picks))
-	for group, g := range f.groups {
+	for group, g := range f.footer.RowGroups {
 		statistics, err := reader.Statistics(src, group)
 		if err != nil {
 			return err

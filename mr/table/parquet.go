@@ -38,7 +38,9 @@ func (t *Table) frameParquet(file mr.File) (mr.Framing, error) {
 	if err == nil {
 		err = s.learnParquet(file.Parquet)
 	}
-	if err != nil {
+	if short, ok := errors.AsType[*mr.MemoryError](err); ok {
+		return nil, short
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
 	t.first.CompareAndSwap(nil, &s.Layout)
@@ -54,6 +56,9 @@ func (s *source) openParquet(file mr.File) error {
 	var err error
 	if p.file, err = p.decoder.Open(file.Parquet, file.Size); err != nil {
 		return err
+	}
+	if limit, size := file.Parquet.Memory, p.file.Size(); size > limit.Most {
+		return limit.Exceeded("the footer of "+file.Name, size)
 	}
 	s.Format, s.reader, s.parquet = Parquet, p, p
 	for _, c := range p.file.Columns() {
@@ -238,7 +243,7 @@ func (s *source) sampleParquet(open *input.Parquet, columns []int, visit func(*R
 	r, texts := &Row{source: s, texts: make([][]byte, len(s.columns))}, make([][]byte, len(columns))
 	r.startValues()
 	most := min(max(sampledCells/len(columns), 1), 10*fewRows)
-	for rows := 0; rows < most && scan.Group < len(p.file.RowGroups()); scan.Group++ {
+	for rows := 0; rows < most && scan.Group < p.file.RowGroups(); scan.Group++ {
 		for scanner.Start(scan); rows < most; rows++ {
 			row, err := scanner.Next()
 			if err != nil {

@@ -13,8 +13,7 @@ import (
 // chooseRowGroups leaves out those whose statistics show that no row passes some condition.
 func (s *source) chooseRowGroups(open *input.Parquet) error {
 	p := s.parquet
-	all := p.file.RowGroups()
-	ruledOut := make([]bool, len(all))
+	ruledOut := make([]bool, p.file.RowGroups())
 	if first := len(s.table.Columns); len(s.table.Where) > 0 {
 		probe := &Row{source: s, texts: make([][]byte, len(s.columns))}
 		probe.startValues()
@@ -25,8 +24,9 @@ func (s *source) chooseRowGroups(open *input.Parquet) error {
 			return err
 		}
 	}
-	for i, g := range all {
-		if g.Rows > 0 && !ruledOut[i] {
+	p.groups = make([]input.RowGroup, 0, len(ruledOut))
+	for i, skipped := range ruledOut {
+		if g := p.file.RowGroup(i); g.Rows > 0 && !skipped {
 			p.groups = append(p.groups, input.RowGroup{Index: i, Offset: g.Offset, Size: g.Size})
 		}
 	}

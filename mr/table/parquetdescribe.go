@@ -1,6 +1,7 @@
 package table
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -42,22 +43,25 @@ func (o *Options) describeParquet(file mr.File) (string, error) {
 	// One column at a time, so that a wide file needs no more memory than a narrow one.
 	for i := range s.columns {
 		var summary columnSummary
-		if err := s.sampleParquet(file.Parquet, []int{i}, func(r *Row) {
+		err := s.sampleParquet(file.Parquet, []int{i}, func(r *Row) {
 			if !r.Blank(i) {
 				summary.addExample(r, i)
 			}
-		}); err != nil {
+		})
+		if _, short := errors.AsType[*mr.MemoryError](err); short {
+			summary.examples = append(summary.examples, "(a larger -S would show them)")
+		} else if err != nil {
 			return "", err
 		}
 		lines[i+1] = append(lines[i+1], strings.Join(summary.examples, ", "))
 	}
 
 	var rows int64
-	for _, g := range p.file.RowGroups() {
-		rows += g.Rows
+	for i := range p.file.RowGroups() {
+		rows += p.file.RowGroup(i).Rows
 	}
 	var text strings.Builder
-	writeAligned(&text, [][]string{{"format", "Parquet"}, {"rows", fmt.Sprintf("%d, in %s", rows, countOf(len(p.file.RowGroups()), "row group"))}})
+	writeAligned(&text, [][]string{{"format", "Parquet"}, {"rows", fmt.Sprintf("%d, in %s", rows, countOf(p.file.RowGroups(), "row group"))}})
 	text.WriteString("\n")
 	writeAligned(&text, lines)
 	if more > 0 {

@@ -38,6 +38,7 @@ func (m MemoryLimit) Exceeded(what string, need int64) error {
 // RowGroups is the Framing of a Parquet file.
 type RowGroups interface {
 	// RowGroups returns those that are worth reading, in the order of their rows.
+	// The engine may correct their offsets, in place.
 	RowGroups() []RowGroup
 }
 
@@ -92,7 +93,6 @@ func (q *Queue) frameParquet(s *source) error {
 // inFileOrder makes offsets rise and stay inside the file, whatever its footer says, so
 // that spans which cover the file have each row group once, and in order.
 func inFileOrder(groups []RowGroup, fileSize int64) []RowGroup {
-	groups = slices.Clone(groups)
 	offset := int64(0)
 	for i := range groups {
 		g := &groups[i]

@@ -18,7 +18,8 @@ type Decoder interface {
 // A File is a footer. Tasks share it.
 type File interface {
 	Columns() []Column
-	RowGroups() []RowGroup
+	RowGroups() int
+	RowGroup(index int) RowGroup
 	// Size is the heap that it holds.
 	Size() int64
 	// Bounds visits the row groups in order, with what is known of each pick there.

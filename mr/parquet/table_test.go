@@ -6,6 +6,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -276,6 +277,31 @@ func TestRefusals(t *testing.T) {
 	_, err := mrtest.RunFiles(mr.Config{Inputs: []string{"mem://file"}}, map[string]string{"file": file}, listing(newTable("text"), nil))
 	if err == nil || !strings.Contains(err.Error(), "without the plugin") {
 		t.Errorf("without the plugin: %v", err)
+	}
+}
+
+// ownFormat is a program's own reader of Parquet, as lines.
+type ownFormat struct{ parquetInput mr.InputFormat }
+
+func (f ownFormat) Recognizes(head []byte) bool { return f.parquetInput.Recognizes(head) }
+
+func (ownFormat) Open([]byte, io.Reader, int64, int64, int64) (io.Reader, error) {
+	return strings.NewReader("id\nown\n"), nil
+}
+
+func TestOwnFormatComesFirst(t *testing.T) {
+	cfg := mr.Config{Inputs: []string{"mem://a.parquet"}, InputFormats: []mr.InputFormat{parquet.Input{}, ownFormat{parquet.Input{}}}}
+	got, err := mrtest.RunFiles(cfg, map[string]string{"a.parquet": sample(t, "orders")}, listing(newTable("id"), nil))
+	if err != nil || got.Output != "own|\n" {
+		t.Errorf("got %.40q, %v", got.Output, err)
+	}
+}
+
+func TestNoRows(t *testing.T) {
+	tab := newTable("shop")
+	got, err := run(mr.Config{}, listing(tab, nil), sample(t, "empty"))
+	if err != nil || got.Output != "" || !slices.Equal(tab.First().Names, []string{"id", "shop"}) {
+		t.Errorf("got %q, %v", got.Output, err)
 	}
 }
 

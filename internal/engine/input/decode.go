@@ -102,6 +102,9 @@ func (q *Queue) decompress(s *source, stored io.Reader, buf []byte) (head []byte
 
 // unforeseen refuses what [Reader.Unpack] could not see.
 func unforeseen(s *source, codec compress.Codec) error {
+	if s.Size == UnknownSize && codec == compress.Parquet {
+		return errors.New("its Parquet data came after the memory was divided; save it as a file")
+	}
 	if s.Size == UnknownSize {
 		return fmt.Errorf("its %s data came after the memory was divided; save it as a file, or unpack it in the pipe", codec)
 	}

@@ -17,7 +17,7 @@ func (r *Reader) detect(name string, head []byte) (compress.Codec, error) {
 		return named, nil
 	}
 	codec, err := r.detectContent(name, head)
-	if codec == compress.None && err == nil && (refusal == nil || r.formatOf(head) == nil) {
+	if codec == compress.None && err == nil && (refusal == nil && named != compress.Parquet || r.formatOf(head) == nil) {
 		return named, refusal
 	}
 	return codec, err

@@ -60,6 +60,20 @@ func TestFailedGraphLeavesNothing(t *testing.T) {
 	c.requireNothingLeft(t)
 }
 
+func TestTokensAreAskedForEveryCluster(t *testing.T) {
+	c := newFake(t)
+	for line, want := range map[string]string{
+		"decay hdfs://a/x hdfs://b:8020/y hdfs://a/z -O hdfs:///out": "hdfs:///,hdfs://a/,hdfs://b:8020/",
+		"decay hdfs://a/x hdfs://a/y -O local -T hdfs://b/scratch":   "hdfs://b/,hdfs://a/",
+		"decay hdfs://a/x hdfs://a/y -O hdfs://a/out":                "",
+	} {
+		_, got, _ := strings.Cut(c.program.Succeeds(t, c.words(line+" --cluster yarn --dry-run")...), "mapreduce.job.hdfs-servers=")
+		if got, _, _ = strings.Cut(got, " "); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
 func TestDryRunShowsTheJobsOfAGraph(t *testing.T) {
 	c := newFake(t)
 	printed := c.program.Succeeds(t, c.words("fan hdfs://other/missing --reducers 3 --cluster yarn --dry-run")...)

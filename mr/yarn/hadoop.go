@@ -28,14 +28,16 @@ const (
 type hadoop struct {
 	command, jar string
 	settings     map[string]string // those of the user's -D that are Hadoop's
+	clusters     []string          // that the tasks read or write
 	console      cluster.Console
 	orphan       error // an application that could not be killed
 }
 
 // find locates the command and the jar. After an error they have their usual names.
-func (h *hadoop) find(settings map[string]string, console cluster.Console) error {
+func (h *hadoop) find(cfg *mr.Config, inputs []string, console cluster.Console) error {
 	*h = hadoop{command: "hadoop", jar: cmp.Or(os.Getenv("HADOOP_STREAMING_JAR"), "hadoop-streaming.jar"), console: console}
-	h.settings = maps.Clone(settings)
+	h.clusters = clustersOf(append([]string{cfg.OutputDir, cfg.TempDir}, inputs...))
+	h.settings = maps.Clone(cfg.Settings)
 	maps.DeleteFunc(h.settings, func(key, _ string) bool {
 		prefix, _, _ := strings.Cut(key, ".")
 		// Those that stand for one of our flags have been applied, to our engine.
@@ -87,6 +89,9 @@ func (h *hadoop) streaming(name, work string, job, reducers int) []string {
 		"mapreduce.map.java.opts":    heap,
 		"mapreduce.reduce.java.opts": heap,
 		"mapreduce.task.io.sort.mb":  "100",
+	}
+	if len(h.clusters) > 1 { // Hadoop would fetch tokens only for that of the working directory
+		tunable["mapreduce.job.hdfs-servers"] = strings.Join(h.clusters, ",")
 	}
 	fixed := map[string]string{
 		"mapreduce.input.lineinputformat.linespermap":        "1",

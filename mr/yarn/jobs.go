@@ -64,7 +64,7 @@ func (s *submitter) printJobs(steps []*schedule.Step, inputs []string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.hadoop.find(s.cfg.Settings, s.console); err != nil {
+	if err := s.hadoop.find(&s.cfg, inputs, s.console); err != nil {
 		s.cfg.Warn(err.Error())
 	}
 	var text strings.Builder

@@ -94,7 +94,7 @@ func (s *submitter) attempt(e *schedule.Engine) error {
 	canSample := !s.graph.IsLine || !e.Files(e.Steps()[0].Source).HasParquet()
 	r := &run{submitter: s, engine: e, coordinator: coordinator, jobs: s.jobsOf(e.Steps(), canSample), datasets: newDatasets()}
 	if len(r.jobs) > 0 {
-		if err := s.hadoop.find(s.cfg.Settings, s.console); err != nil {
+		if err := s.hadoop.find(&s.cfg, paths, s.console); err != nil {
 			return err
 		}
 	}

@@ -162,10 +162,25 @@ func checkPaths(paths []string) error {
 	return nil
 }
 
+// rootOf is the top directory of the cluster that a URL names.
+func rootOf(url string) string {
+	authority, _, _ := strings.Cut(strings.TrimPrefix(url, scheme), "/")
+	return scheme + authority + "/"
+}
+
+// clustersOf lists the roots of those among paths that are on HDFS, each once.
+func clustersOf(paths []string) (roots []string) {
+	for _, path := range paths {
+		if root := rootOf(path); strings.HasPrefix(path, scheme) && !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
 // workParent is the directory that holds the working directory: -T if that is on HDFS, else /tmp beside the first input.
 func workParent(tempDir string, inputs []string) (string, error) {
-	authority, _, _ := strings.Cut(strings.TrimPrefix(cmp.Or(inputs...), scheme), "/")
-	parent := scheme + authority + "/tmp"
+	parent := rootOf(cmp.Or(inputs...)) + "tmp"
 	if strings.HasPrefix(tempDir, scheme) {
 		parent = strings.TrimRight(tempDir, "/")
 	}

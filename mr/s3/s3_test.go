@@ -189,6 +189,18 @@ func TestConnectionThatKeepsBreaking(t *testing.T) {
 	wantError(t, err, bucket+"in", "the connection broke at byte 0")
 }
 
+func TestDamagedPartIsNotCommitted(t *testing.T) {
+	server := s3test.Start(t)
+	server.Put("in", []byte("a\n"))
+	on(server, "UploadPart", func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+		r.Body = io.NopCloser(strings.NewReader("b\n"))
+		store.ServeHTTP(w, r)
+	})
+	_, err := copyLines(t, mr.Config{Inputs: []string{bucket + "in"}, Output: bucket + "out"})
+	wantError(t, err, bucket+"out", "BadDigest")
+	wantObjects(t, server, "out", map[string]string{})
+}
+
 func TestObjectReplacedWhileRead(t *testing.T) {
 	for _, heedsIfMatch := range []bool{true, false} {
 		server, text := s3test.Start(t), lines(120_000)
@@ -199,7 +211,10 @@ func TestObjectReplacedWhileRead(t *testing.T) {
 			var start int
 			_, _ = fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-", &start)
 			if start > 6<<20 && start < len(text)-1<<17 {
-				if replace(); heedsIfMatch && r.Header.Get("If-Match") != "" {
+				if r.Header.Get("If-Match") == "" {
+					t.Error("a range was asked of any version")
+				}
+				if replace(); heedsIfMatch {
 					s3test.Refuse(w, r, 412, "PreconditionFailed", "")
 					return
 				}

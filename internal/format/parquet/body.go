@@ -132,7 +132,7 @@ type body struct {
 	matches matches
 	far     bool // this column's snappy refers back beyond the history
 	stream  io.Reader
-	own     decompressors // for a page that is streamed
+	own     *decompressors // for a page that is streamed
 	shared  *decompressors
 	memory  *allowance
 }
@@ -160,14 +160,14 @@ func (b *body) position() int { return b.produced - len(b.buf) + b.at }
 
 // fill makes n unread bytes available, which the page has.
 func (b *body) fill(n int) {
-	kept, size := 0, min(max(b.share, leastBody), bestBody)
+	kept, size := 0, min(max(b.share, leastRequest), bestBody)
 	switch {
 	case b.codec == snappyCodec && b.far:
 		kept, size = b.size, b.size
 	case b.produced == 0 && b.takenWhole():
 		size = b.size
 	case b.codec == snappyCodec || b.codec == lz4Codec || b.codec == hadoopLZ4Codec:
-		kept = history
+		kept, size = history, max(size, leastBody)
 	}
 	dropped := min(b.at, max(len(b.buf)-kept, 0))
 	b.buf, b.at = b.buf[:copy(b.buf, b.buf[dropped:])], b.at-dropped

@@ -6,18 +6,32 @@ import (
 )
 
 const (
-	leastRequest, bestRequest = 16 << 10, 8 << 20
+	leastRequest, bestRequest = 4 << 10, 8 << 20
 	// widestGap is the most unwanted bytes that are read to save a request.
 	widestGap = 32 << 10
 )
 
-// start points the leaves at their chunks, and divides the memory. Half of it is
-// left for dictionaries, whose sizes no footer tells.
+// isTight reports whether the row group is likely to need the spool. One chunk alone would gain nothing by it.
+func (r *Reader) isTight() bool {
+	var all Demand
+	for _, l := range r.leaves {
+		all = all.Add(l.chunk.demand(l.field))
+	}
+	return r.options.Temp != nil && len(r.leaves) > 1 && all.Usual > r.options.Memory*3/4
+}
+
+// start points the leaves at their chunks, and divides the memory. Half of it is left
+// for dictionaries, whose sizes no footer tells, or else for the spool.
 func (r *Reader) start(src io.ReaderAt) {
-	r.memory.granted = r.options.Memory
-	ahead := r.evenShare(r.options.Memory/4, func(c *chunk) int64 { return c.stored })
+	memory := r.options.Memory
+	r.memory.granted, r.tight, r.spool.temp = memory, r.isTight(), r.options.Temp
+	forRequests, spool := memory/4, (*spool)(nil)
+	if r.tight {
+		forRequests, spool = memory/8, &r.spool
+	}
+	ahead := r.evenShare(forRequests, func(c *chunk) int64 { return c.stored })
 	ahead = min(max(ahead, leastRequest), bestRequest)
-	share := r.evenShare(r.options.Memory/4, func(c *chunk) int64 { return c.plain })
+	share := r.evenShare(memory/4, func(c *chunk) int64 { return c.plain })
 	for _, l := range r.leaves {
 		if l.unreadable != nil {
 			fail(l.unreadable)
@@ -27,6 +41,7 @@ func (r *Reader) start(src io.ReaderAt) {
 		s.in.reset(src, c.start, c.start+c.stored, r.file.footerStart, int(ahead))
 		s.end, l.body.share, l.body.far = c.start, int(share), false
 		l.unread, l.left, l.opened, l.dictionary.size = c.values, 0, false, -1
+		l.spool, l.spooled = spool, false
 	}
 	r.joinRequests(ahead)
 	for _, c := range r.columns {
@@ -88,7 +103,7 @@ func (r *Reader) ask(total int64) (granted int64) {
 		return total
 	}
 	if err := hold(total); err != nil {
-		if whole := hold(total + r.stillWanted()); whole != nil {
+		if whole := hold(max(total, r.memory.used+r.stillWanted())); whole != nil {
 			err = whole
 		}
 		fail(err)
@@ -103,10 +118,11 @@ func (r *Reader) stillWanted() (bytes int64) {
 	if r.described < 0 {
 		return 0
 	}
+	var largest int64
 	for _, l := range r.leaves {
 		b := body{codec: l.chunk.codec}
 		in, own := &b.stored.in, &l.body.stored.in
-		if own.src == nil {
+		if own.src == nil || l.spooled {
 			continue
 		}
 		in.reset(own.src, l.chunk.start, l.chunk.start+l.chunk.stored, r.file.footerStart, leastRequest)
@@ -124,7 +140,11 @@ func (r *Reader) stillWanted() (bytes int64) {
 		if b.stored.left() > 0 {
 			wanted += min(b.size, b.streamMemory()+bestBody)
 		}
-		bytes += int64(max(wanted+wanted/8-cap(l.body.buf)-cap(l.dictionary.text)-l.dictionary.room*l.entrySize(), 0))
+		if wanted += wanted / 8; r.tight {
+			bytes, largest = bytes+4*leastRequest, max(largest, int64(wanted))
+		} else {
+			bytes += int64(max(wanted-cap(l.body.buf)-cap(l.dictionary.text)-l.dictionary.room*l.entrySize(), 0))
+		}
 	}
-	return bytes
+	return bytes + 2*largest // as the spool has half of the memory
 }

@@ -72,7 +72,7 @@ func (b *body) streamMemory() int {
 // takenWhole reports whether a page is best decompressed at once, by a decoder that the columns share.
 func (b *body) takenWhole() bool {
 	streaming := b.streamMemory()
-	return streaming > 0 && b.size <= max(b.share, streaming+leastBody)
+	return streaming > 0 && (b.size <= b.share || b.size <= streaming+leastBody && b.own != b.shared)
 }
 
 // decompress extends buf to a length. It reports false if snappy refers to bytes that have been dropped.
@@ -104,7 +104,7 @@ func (b *body) decompressByLibrary(length int) (err error) {
 		return b.unzstd()
 	}
 	if b.stream == nil {
-		d := &b.own
+		d := b.own
 		if whole {
 			d = b.shared
 		}

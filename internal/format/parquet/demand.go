@@ -11,6 +11,9 @@ type Demand struct {
 // unbounded is more than any machine has, and can still be added up.
 const unbounded = math.MaxInt64 >> 16
 
+// usualWindow is that of zstd, with its decoder.
+const usualWindow = 3 << 20
+
 // Max returns what does for both d and other, one after the other.
 func (d Demand) Max(other Demand) Demand {
 	return Demand{max(d.Usual, other.Usual), max(d.Most, other.Most)}
@@ -36,9 +39,8 @@ func (f *File) Demand(column int) (d Demand) {
 // demand estimates a chunk's from its sizes. A footer tells neither those of its pages, nor its dictionary's when it is decompressed.
 func (c *chunk) demand(leaf *field) Demand {
 	const (
-		besides     = 48 << 10
-		usualWindow = 3 << 20 // of zstd, with its decoder
-		usualPage   = 1 << 20
+		besides   = 48 << 10
+		usualPage = 1 << 20
 	)
 	plain := min(max(c.plain, c.stored, 0), unbounded>>8)
 	d := Demand{Usual: min(plain, bestBody), Most: plain + min(max(c.values, 0), unbounded)/4}

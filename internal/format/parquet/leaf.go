@@ -23,6 +23,8 @@ type leaf struct {
 
 	textShare int // about how many bytes of strings a read may give
 	maxValue  int
+	spool     *spool // that takes the chunk if a page is beyond its share, or nil
+	spooled   bool
 	scratch   *scratch
 	memory    *allowance
 }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/mrbatch/mrbatch/internal/query/types"
@@ -67,24 +68,38 @@ func (h *header) parseDetails(details member) {
 
 // nextPage goes to the next data page that has values, and reads its header and no more.
 func (l *leaf) nextPage() {
-	s := &l.body.stored
 	for l.left == 0 {
-		l.leavePage()
-		if l.unread <= 0 || s.in.offset >= s.in.end {
-			damaged("its pages have fewer values than its row group")
-		}
-		l.page = parseHeader(&s.in)
-		s.end, s.summed, s.sum = s.in.offset+int64(l.page.stored), s.in.offset, 0
-		s.checksum, s.hasChecksum = l.page.checksum, l.page.hasChecksum
-		switch l.page.kind {
-		case dataPage, dataPageV2:
-			l.left, l.unread = l.page.values, l.unread-int64(l.page.values)
-			if l.unread < 0 {
-				damaged("its pages have more values than its row group")
-			}
-		case dictionaryPage:
+		switch offset := l.readHeader(); {
+		case l.spool != nil && !l.spooled && l.pageMemory() > l.body.share:
+			l.spool.rewrite(l, offset)
+		case l.page.kind == dictionaryPage:
 			l.readDictionary()
+		case l.page.kind == dataPage || l.page.kind == dataPageV2:
+			l.enterDataPage()
 		}
+	}
+}
+
+// readHeader goes to the next page of any kind, and returns its offset.
+func (l *leaf) readHeader() (offset int64) {
+	s := &l.body.stored
+	l.leavePage()
+	if offset = s.in.offset; l.unread <= 0 || offset >= s.in.end {
+		damaged("its pages have fewer values than its row group")
+	}
+	if l.spooled {
+		l.page = parseSpooledHeader(&s.in)
+	} else {
+		l.page = parseHeader(&s.in)
+	}
+	s.end, s.summed, s.sum = s.in.offset+int64(l.page.stored), s.in.offset, 0
+	s.checksum, s.hasChecksum = l.page.checksum, l.page.hasChecksum
+	return offset
+}
+
+func (l *leaf) enterDataPage() {
+	if l.left, l.unread = l.page.values, l.unread-int64(l.page.values); l.unread < 0 {
+		damaged("its pages have more values than its row group")
 	}
 }
 
@@ -170,21 +185,31 @@ func (c *conversion) entrySize() int {
 	return 17
 }
 
+func (l *leaf) openDictionary() {
+	h := &l.page
+	l.opened = true
+	l.body.begin(l.chunk.codec, h.plain)
+	most := l.body.size / cmp.Or(l.width, 4)
+	if l.physical == booleanType {
+		most = min(8*l.body.size, 2)
+	}
+	switch {
+	case l.dictionary.size >= 0:
+		damaged("it has a second dictionary")
+	case h.encoding != plainEncoding && h.encoding != plainDictionaryEncoding:
+		damaged("a dictionary has the encoding %d", h.encoding)
+	case h.values > most:
+		damaged("a dictionary of %d bytes cannot have %d values", l.body.size, h.values)
+	}
+}
+
 // readDictionary decodes the page's entries, and adds one that stands for NULL.
 func (l *leaf) readDictionary() {
 	h, b, d := &l.page, &l.body, &l.dictionary
-	leastWidth := 4
-	if l.width > 0 {
-		leastWidth = l.width
-	}
-	if h.encoding != plainEncoding && h.encoding != plainDictionaryEncoding || d.size >= 0 || l.physical != booleanType && h.values > h.plain/leastWidth || h.values/8 > h.plain {
-		damaged("a dictionary of %d values in %d bytes is not plain, not the first, or too short", h.values, h.plain)
-	}
-	l.opened = true
-	b.begin(l.chunk.codec, h.plain)
+	l.openDictionary()
 	if l.form == bytesForm { // whose entries point at the page
 		b.buf, d.text = d.text[:0], b.buf
-		b.need(h.plain)
+		b.need(b.size)
 	}
 	if h.values >= d.room {
 		room := h.values + 1 + min(h.values/8, 1024)

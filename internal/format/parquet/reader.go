@@ -26,6 +26,8 @@ type Options struct {
 	Memory int64
 	// Hold, unless nil, is asked before they grow beyond Memory, to total bytes. Its error is returned as it is.
 	Hold func(total int64) error
+	// Temp, unless nil, lets columns that do not fit together be read through a temporary file.
+	Temp *Temp
 }
 
 // A Reader reads row groups, for one goroutine. The zero Reader is ready for Reset.
@@ -47,6 +49,8 @@ type Reader struct {
 	spans   []span
 	spanned []byte
 	shared  decompressors
+	spool   spool
+	tight   bool // the row group may be spooled
 	scratch *scratch
 	memory  allowance
 }
@@ -68,12 +72,13 @@ func (r *Reader) Reset(f *File, o Options) {
 func (r *Reader) release() {
 	*r = Reader{file: r.file, options: r.options, described: -1, scratch: cmp.Or(r.scratch, new(scratch))}
 	r.footer.memory = &r.memory
+	r.equip(&r.spool.source, &r.shared)
 	for _, index := range r.options.Columns {
 		s := r.file.shapes[index]
 		c := &column{v: vector.New(s.t)}
 		for _, field := range r.file.leaves[s.first:s.end] {
-			l := &leaf{scratch: r.scratch, memory: &r.memory}
-			l.body.memory, l.body.stored.in.memory, l.body.shared = &r.memory, &r.memory, &r.shared
+			l := new(leaf)
+			r.equip(l, new(decompressors))
 			l.dictionary.values, c.leaves = vector.New(field.t), append(c.leaves, l)
 			if s.children != nil {
 				c.nested.cursors = append(c.nested.cursors, cursor{leaf: l, v: vector.New(field.t)})
@@ -83,6 +88,11 @@ func (r *Reader) release() {
 		}
 		r.columns, r.batch.Cols = append(r.columns, c), append(r.batch.Cols, c.v)
 	}
+}
+
+func (r *Reader) equip(l *leaf, streaming *decompressors) {
+	l.scratch, l.memory, l.body.own = r.scratch, &r.memory, streaming
+	l.body.memory, l.body.stored.in.memory, l.body.shared = &r.memory, &r.memory, &r.shared
 }
 
 // bind ties the columns to the file and the options.
@@ -176,15 +186,20 @@ func (r *Reader) Read(src io.ReaderAt, group int, push func(*vector.Batch) error
 		if d, ok := errors.AsType[*damage](err); ok && r.scratch.current != nil {
 			d.what = fmt.Sprintf("column %s of row group %d: %s", r.scratch.current.path, group, d.what)
 		}
-		if r.memory.used > r.options.Memory {
+		if r.spool.close(); r.memory.used > r.options.Memory {
 			r.release()
 			r.bind()
 		}
 	}()
 	defer catch(&err)
 	g := &r.file.RowGroups[group]
-	r.scratch.current, r.push, r.first = nil, push, g.First
-	r.describe(src, group)
+	r.scratch.current = nil
+	if r.describe(src, group); r.isTight() && !r.tight {
+		r.release() // as the buffers were sized for more room
+		r.bind()
+		r.describe(src, group)
+	}
+	r.push, r.first = push, g.First
 	r.start(src)
 	for r.base = 0; r.base < g.Rows; r.base += int64(r.batch.N) {
 		r.batch.N = int(min(g.Rows-r.base, int64(r.options.MaxRows)))

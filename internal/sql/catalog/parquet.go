@@ -216,7 +216,7 @@ func (s *statistics) seeValues(b *vector.Batch, stride, before int) {
 func (c *Catalog) reserveForParquet(p *plan.Plan) {
 	const (
 		besides   = 1 << 20 // for decompressors and the footer
-		bestShare = 32 << 20
+		bestShare = 16 << 20
 	)
 	var need parquet.Demand
 	var byDefault int64
@@ -233,8 +233,8 @@ func (c *Catalog) reserveForParquet(p *plan.Plan) {
 	if byDefault == 0 {
 		return
 	}
-	// A reader gives a quarter of its share to requests, and a quarter to pages.
-	share := min(max(need.Usual+need.Usual/2+besides, byDefault/8), max(bestShare, need.Usual), max(byDefault/2, min(need.Usual, byDefault)))
-	most := min(need.Most+share/2+besides, max(byDefault, min(need.Usual+share/4, 5*byDefault/2)))
+	// A reader gives a quarter of its share to requests. What does not fit in the rest is spooled.
+	share := min(max(need.Usual+need.Usual/2+besides, min(byDefault/8, bestShare)), byDefault)
+	most := min(need.Most+share/2+besides, byDefault+byDefault/2)
 	_ = c.setup.ReserveForParquet(share, most) // if that is too much the default stays, and a scan says what it lacks
 }

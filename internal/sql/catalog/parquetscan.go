@@ -24,6 +24,7 @@ type parquetScanner struct {
 	keys    []exec.KeyFilter
 	env     expr.Env
 	maxRows int
+	temp    parquet.Temp
 
 	file    *parquetFile
 	reader  parquet.Reader
@@ -31,6 +32,11 @@ type parquetScanner struct {
 	bounds  []*expr.Expr    // conditions that a row group's statistics may rule out
 	outputs []*expr.Evaluator
 	out     vector.Batch
+}
+
+func (t *fileTable) newParquetScanner(q *exec.Query, n *plan.Scan, columns []*column, keys []exec.KeyFilter) *parquetScanner {
+	temp := parquet.Temp{Context: q.Session.Control().Context(), Dir: q.Session.Spill().Dir}
+	return &parquetScanner{table: t, node: n, columns: columns, keys: keys, env: q.Env, maxRows: q.BatchRows(), temp: temp}
 }
 
 func (s *parquetScanner) run(w *exec.Worker, f *parquetFile, push exec.Push) error {
@@ -82,7 +88,7 @@ func (s *parquetScanner) mayHaveRows(file input.File, group int) (bool, error) {
 }
 
 func (s *parquetScanner) begin(f *parquetFile, file input.File, hold func(int64) error) error {
-	options := parquet.Options{MaxRows: s.maxRows, MaxValue: s.env.MaxValue, Memory: file.Parquet.Memory.Share, Hold: hold}
+	options := parquet.Options{MaxRows: s.maxRows, MaxValue: s.env.MaxValue, Memory: file.Parquet.Memory.Share, Hold: hold, Temp: &s.temp}
 	s.file, s.ids, s.bounds, s.outputs = nil, nil, nil, nil
 	fields := map[expr.ColumnID]*expr.Expr{}
 	for k, place := range s.table.places(f, s.columns) {

@@ -50,7 +50,7 @@ func (c *Catalog) Scan(q *exec.Query, n *plan.Scan, keys []exec.KeyFilter, to *e
 	return q.Run(&schedule.Step{Name: t.name, Source: source}, to, func(w *exec.Worker, push exec.Push) (err error) {
 		if f, ok := w.Task.Input().Framing().(*parquetFile); ok {
 			if parquetScanners[w.Index] == nil {
-				parquetScanners[w.Index] = &parquetScanner{table: t, node: n, columns: columns, keys: keys, env: q.Env, maxRows: q.BatchRows()}
+				parquetScanners[w.Index] = t.newParquetScanner(q, n, columns, keys)
 			}
 			return parquetScanners[w.Index].run(w, f, push)
 		}

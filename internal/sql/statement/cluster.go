@@ -20,8 +20,9 @@ import (
 // On a cluster only the submitting process plans the query. It ships the plan,
 // and it and every task cut that into the same steps, of which a task runs one.
 
-// bucketsPerTask lets the engine even out the tasks of a join.
-const bucketsPerTask = 16
+// buckets is several for each task, so that the engine can even out the tasks of a join.
+// But the more there are, the fewer rows each record has.
+func buckets(reducers int) int { return max(min(16*reducers, 4096), reducers) }
 
 // A shipment is what a task needs besides the command line.
 type shipment struct {
@@ -122,7 +123,7 @@ func (r *run) connect(own *spread.Step, cuts map[plan.Node]*schedule.Dataset) (_
 // driveStep runs this process's share of a step.
 func (r *run) driveStep(s *schedule.Session, index int, cuts map[plan.Node]*schedule.Dataset) (err error) {
 	step, q := r.steps[index], exec.New(r.plan, r.catalog, r.env)
-	q.Share = exec.Share{Cuts: cuts, Branches: step.Branches, Step: index, Buckets: bucketsPerTask * r.cluster.Reducers}
+	q.Share = exec.Share{Cuts: cuts, Branches: step.Branches, Step: index, Buckets: buckets(r.cluster.Reducers)}
 	q.Task, q.Tasks = s.Task()
 	switch {
 	case step.Into != nil:

@@ -42,6 +42,9 @@ func (r *run) writeFigures(s *schedule.Session) error {
 			}, func(name string, figure *int64) {
 				*figure = stats.Counters[name]
 				delete(stats.Counters, name)
+				for _, stage := range stats.Stages {
+					delete(stage.Counters, name)
+				}
 			})
 		}
 	})

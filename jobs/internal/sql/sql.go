@@ -25,18 +25,18 @@ func Command() tool.Command {
 	return tool.Command{
 		Name:    "sql",
 		Args:    "QUERY [INPUT...]",
-		Summary: "Query CSV, JSON Lines and logs with SQL",
+		Summary: "Query CSV, JSON Lines, Parquet and logs with SQL",
 		Examples: `mrbatch sql "SELECT path, count(*) FROM 'logs/*.gz' GROUP BY ALL"
 # an INPUT is a table, named as its file is up to the first dot
 mrbatch sql -f report.sql orders.csv users.jsonl -o report.csv
 cat events.jsonl | mrbatch sql "FROM stdin WHERE level = 'error'"
 mrbatch sql "DESCRIBE 'orders.csv'"`,
 		Help: `A table is a quoted path or pattern, an INPUT, stdin, or a call of read_csv,
-read_json, read_log or read_lines. The language is DuckDB's. Types are inferred
-from the files, and numbers such as 0.10 are exact.
+read_json, read_parquet, read_log or read_lines. The language is DuckDB's. Types
+are inferred from the files, and numbers such as 0.10 are exact.
 
 The result is a table on a terminal, and otherwise CSV, unless --format or the
-name given to -o says otherwise.`,
+name given to -o says otherwise. With --cluster yarn, EXPLAIN shows the jobs.`,
 		Define: define,
 	}
 }

@@ -209,7 +209,7 @@ func TestAClusterKeepsOrdersAndTies(t *testing.T) {
 		"SELECT id, row_number() OVER (PARTITION BY page), lag(id) OVER (PARTITION BY user) FROM '@e'":                               3,
 		"SELECT id, cost * -0e0 FROM '@e' ORDER BY page":                                                                             2,
 		"SELECT id FROM '@e' LIMIT 5 OFFSET 290":                                                                                     1,
-		"SELECT id, id IN (SELECT nullif(range, 7) FROM range(900)) AS a FROM '@e' ORDER BY 1":                                       4,
+		"SELECT id, id IN (SELECT nullif(range * 2, 8) FROM range(900)) AS a FROM '@e' ORDER BY 1":                                   4,
 	} {
 		c.same(query, "--reducers 2 --split-size 12KiB", jobs)
 	}

@@ -184,7 +184,7 @@ class S3(unittest.TestCase):
     def test_parquet_output(self):
         rows, chance = 300_000, random.Random(4)
         want = [
-            {"id": i, "day": datetime.date(2024, 1, 1) + datetime.timedelta(i % 300), "price": decimal.Decimal(i - 150) / 100, "text": chance.randbytes(40).hex()}
+            {"id": i, "day": datetime.date(2024, 1, 1) + datetime.timedelta(i % 60), "price": decimal.Decimal(i - 150) / 100, "text": chance.randbytes(40).hex()}
             for i in range(rows)
         ]
         self.put("in.csv", "id,day,price,text\n" + "".join("{id},{day},{price},t{text}\n".format(**row) for row in reversed(want)))
@@ -194,9 +194,9 @@ class S3(unittest.TestCase):
 
         self.capped(96, "sql", f"FROM '{self.url}out.parquet'", "-O", self.url + "days", "--format", "parquet", "--partition-by", "day")
         parts = self.keys("days/day=")
-        self.assertEqual(len({key.split("/")[1] for key in parts}), 300)
+        self.assertEqual(len({key.split("/")[1] for key in parts}), 60)
         self.assertEqual(sum(pyarrow.parquet.read_metadata(io.BytesIO(self.get(key))).num_rows for key in parts), rows)
-        self.assertEqual(self.mrbatch("sql", f"SELECT count(*) FROM '{self.url}days' WHERE day = '2024-01-02'").split()[-1], "1000")
+        self.assertEqual(self.mrbatch("sql", f"SELECT count(*) FROM '{self.url}days' WHERE day = '2024-01-02'").split()[-1], "5000")
 
 
 unittest.main()

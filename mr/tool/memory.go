@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
+	"sync"
 
 	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/sys/host"
@@ -25,6 +26,8 @@ const (
 	// codeInUse covers the pages of a large program that one job touches, and ampleCode
 	// leaves so much over that they seldom have to be dropped.
 	codeInUse, ampleCode = 12 * mib, 18 * mib
+	// mostOverrun is what the heap gives up, at most, to code in use that outgrows its share.
+	mostOverrun = 3 * mib
 	// processorBytes is what the runtime keeps for each of GOMAXPROCS, which is
 	// lowered to one for each memoryPerProcessor: more workers would not fit.
 	processorBytes     = 64 * kib
@@ -100,13 +103,15 @@ type budget struct {
 	heap       int64 // Go's memory that is not the engine's
 	processors int   // for GOMAXPROCS
 
+	collector *collector
+
 	fixedHeap      int64 // the part of heap that is the same under any cap
 	allProcessors  int
 	fixedMaxRecord bool // by the user, so that it does not grow with the cap
 }
 
 func newBudget(memoryCap, imageBytes int64, processors int, args []string, profile profileKind) budget {
-	b := budget{wholeImage: imageBytes, allProcessors: processors, fixedHeap: runtimeBytes + profile.memory}
+	b := budget{wholeImage: imageBytes, allProcessors: processors, fixedHeap: runtimeBytes + profile.memory, collector: &collector{}}
 	for _, arg := range args {
 		b.args += int64(len(arg)) + 9 // with its terminator and pointer
 		b.fixedHeap += 3 * 16         // a string in os.Args, in cobra's copy and in pflag's
@@ -137,7 +142,8 @@ func (b budget) apply() (keepUp func()) {
 		runtime.GOMAXPROCS(b.processors)
 	}
 	if b.image < b.wholeImage {
-		return host.ShedImage(b.image / 3 * 2)
+		shed := host.ShedImage(b.image / 3 * 2)
+		return func() { b.collector.allowFor(shed() - b.image) }
 	}
 	return func() {}
 }
@@ -148,9 +154,32 @@ func (b budget) limitHeap(engineHeap int64) (limit int64) {
 	// as a margin; under a small one the collector would never stop.
 	untouched := 3*mib + int64(b.processors)*mib/2
 	small := untouched + 4*mib
-	limit = b.heap + max(engineHeap, min(engineHeap+untouched, small))
-	debug.SetMemoryLimit(limit)
-	return limit
+	return b.collector.setShare(b.heap + max(engineHeap, min(engineHeap+untouched, small)))
+}
+
+// A collector keeps the runtime's memory limit. A run that uses TLS and a cloud's library touches
+// more code than a small cap sets aside, and that comes out of the room for garbage.
+type collector struct {
+	mu             sync.Mutex
+	share, overrun int64
+}
+
+func (c *collector) setShare(share int64) (limit int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.share = share
+	debug.SetMemoryLimit(c.share - c.overrun)
+	return c.share - c.overrun
+}
+
+// allowFor lowers the limit for good, as the code that was in use may come back at any moment.
+func (c *collector) allowFor(overrun int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if overrun = min(overrun, mostOverrun); overrun > c.overrun {
+		c.overrun = overrun
+		debug.SetMemoryLimit(c.share - c.overrun)
+	}
 }
 
 // follow holds the heap to its share in the engine's plan.

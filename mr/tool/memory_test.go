@@ -3,6 +3,7 @@ package tool
 import (
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -72,6 +73,18 @@ func TestCodeThatIsNotRunTakesNothingFromASmallCap(t *testing.T) {
 	small, large := newBudget(leastMemory, 24*mib, 2, nil, profileKind{}), newBudget(leastMemory, 36*mib, 2, nil, profileKind{})
 	if small.engine() != large.engine() {
 		t.Errorf("the engine gets %d in a small program, and %d in a large one", small.engine(), large.engine())
+	}
+}
+
+func TestCodeBeyondItsShareLowersTheHeapLimit(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(-1))
+	const share = 1024 * mib
+	var c collector
+	c.setShare(share)
+	for _, step := range [][2]int64{{-mib, 0}, {2 * mib, 2 * mib}, {mib, 2 * mib}, {20 * mib, mostOverrun}} {
+		if c.allowFor(step[0]); debug.SetMemoryLimit(-1) != share-step[1] || c.setShare(share) != share-step[1] {
+			t.Errorf("after an overrun of %d the limit is %d", step[0], debug.SetMemoryLimit(-1))
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import "os"
 func ImageBytes() int64 { return typicalImageBytes }
 
 // ShedImage does nothing on this system.
-func ShedImage(int64) (again func()) { return func() {} }
+func ShedImage(int64) (again func() (resident int64)) { return func() int64 { return 0 } }
 
 // InMemory reports whether the files in dir are known to be held in memory.
 func InMemory(string) bool { return false }

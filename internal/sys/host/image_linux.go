@@ -33,8 +33,8 @@ func ImageBytes() (total int64) {
 
 // ShedImage unmaps the pages of the program and its libraries, so that only
 // those still in use come back. They stay in the page cache. It returns a
-// function that does so again if more than limit bytes have come back.
-func ShedImage(limit int64) (again func()) {
+// function that does so again if more than limit bytes have come back, and says how many had.
+func ShedImage(limit int64) (again func() (resident int64)) {
 	smaps, _ := os.ReadFile("/proc/self/smaps")
 	mappings := fileMappings(string(smaps))
 	eachClean := func(do func(m mapping)) {
@@ -53,10 +53,12 @@ func ShedImage(limit int64) (again func()) {
 	})
 	shed := func(m mapping) { advise(m.start, m.end, unix.MADV_DONTNEED) }
 	eachClean(shed)
-	return func() {
-		if readStatus().bytes("RssFile:") > limit {
+	return func() int64 {
+		resident := readStatus().bytes("RssFile:")
+		if resident > limit {
 			eachClean(shed)
 		}
+		return resident
 	}
 }
 

@@ -15,6 +15,8 @@ const (
 	asStored form = iota // they are text
 	asScaled             // integers and decimals
 	asDate
+	asMicroseconds // timestamps that need no zone
+	asNanoseconds
 	asCounted // other values that are held in 64 bits
 	asAny
 )
@@ -30,7 +32,7 @@ type cell struct {
 	path   []columnar.Step
 	zone   *time.Location
 
-	dates     *dates // for asDate
+	dates     *dates
 	short     shortText
 	text, key []byte
 	last      int64 // the value of text, if that is not empty
@@ -46,6 +48,10 @@ func newCell(t types.Type, column int, path []columnar.Step, zone *time.Location
 		c.form = asScaled
 	case t.Kind == types.Date:
 		c.form = asDate
+	case t.Kind == types.Timestamp, t.Kind == types.TimestampTZ && (zone == nil || zone == time.UTC):
+		c.form = asMicroseconds
+	case t.Kind == types.TimestampNS:
+		c.form = asNanoseconds
 	case t.Physical() == types.Ints:
 		c.form = asCounted
 	}
@@ -78,6 +84,12 @@ func (c *cell) write(row int) []byte {
 		if text := c.dates.text(v.Ints[row]); text != nil {
 			*(*[len(text)]byte)(c.short[:]) = *text // as another column may take its place
 			return c.short[:len(text)]
+		}
+	case c.form == asNanoseconds:
+		return c.short.timestamp(c.dates, v.Ints[row], 1e9, false)
+	case c.form == asMicroseconds:
+		if text := c.short.timestamp(c.dates, v.Ints[row], 1e6, v.Type.Kind == types.TimestampTZ); text != nil {
+			return text
 		}
 	}
 	// Neighbours are often equal in a column that a file is sorted or grouped by.

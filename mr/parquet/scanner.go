@@ -39,7 +39,7 @@ func (s *scanner) Start(scan columnar.Scan) {
 	s.cells = s.cells[:0]
 	for i, pick := range scan.Picks {
 		c := newCell(footer.Columns[pick.Column].Type, places[i], pick.Path, scan.Zone)
-		if c.form == asDate && s.dates == nil {
+		if c.form >= asDate && c.form <= asNanoseconds && s.dates == nil {
 			s.dates = new(dates)
 		}
 		c.dates = s.dates

@@ -21,7 +21,7 @@ const digitPairs = "000102030405060708091011121314151617181920212223242526272829
 	"40414243444546474849505152535455565758596061626364656667686970717273747576777879" +
 	"8081828384858687888990919293949596979899"
 
-// shortText has room for any number that is held in 64 bits.
+// shortText has room for any number that is held in 64 bits, and for a timestamp.
 type shortText [types.MaxPrecision + len("-0.")]byte
 
 // scaled returns n divided by 10^scale, with that many places.
@@ -59,6 +59,35 @@ func (t *shortText) one(before int, c byte) int {
 func (t *shortText) pair(before int, n uint64) int {
 	t[before-2], t[before-1] = digitPairs[2*n], digitPairs[2*n+1]
 	return before - 2
+}
+
+// timestamp returns a moment as [types.AppendText] has it in UTC, or nil if its day is far off.
+func (t *shortText) timestamp(known *dates, n, perSecond int64, zoned bool) []byte {
+	const secondsPerDay = 86400
+	seconds, fraction := types.FloorDiv(n, perSecond), uint64(types.FloorMod(n, perSecond))
+	date, ofDay := known.text(types.FloorDiv(seconds, secondsPerDay)), uint64(types.FloorMod(seconds, secondsPerDay))
+	if date == nil {
+		return nil
+	}
+	end := len(time.DateTime)
+	*(*[len(date)]byte)(t[:]) = *date
+	at := t.one(t.pair(end, ofDay%60), ':')
+	at = t.one(t.pair(at, ofDay/60%60), ':')
+	t.one(t.pair(at, ofDay/3600), ' ')
+	if fraction != 0 {
+		fraction *= uint64(1e10 / perSecond) // which makes five pairs of digits
+		t[end], end = '.', end+len(".1234567890")
+		for at = end; at > len(time.DateTime)+1; fraction /= 100 {
+			at = t.pair(at, fraction%100)
+		}
+		for t[end-1] == '0' {
+			end--
+		}
+	}
+	if zoned {
+		t[len(date)], t[end], end = 'T', 'Z', end+1
+	}
+	return t[:end]
 }
 
 // dates remembers the text of days. It holds any eleven years in a row.

@@ -18,6 +18,21 @@ func TestScaled(t *testing.T) {
 	})
 }
 
+func TestTimestamp(t *testing.T) {
+	var known dates
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.Int64Range(-6e16, 25e16).Draw(t, "n") / 1000 * rapid.SampledFrom([]int64{1000, 999}).Draw(t, "round")
+		for want, got := range map[string][]byte{
+			time.UnixMicro(n).UTC().Format(time.RFC3339Nano):              new(shortText).timestamp(&known, n, 1e6, true),
+			time.Unix(0, n).UTC().Format("2006-01-02 15:04:05.999999999"): new(shortText).timestamp(&known, n, 1e9, false),
+		} {
+			if string(got) != want {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	})
+}
+
 func TestDates(t *testing.T) {
 	var known dates
 	for _, day := range []int64{0, 4096, 0, -1, 4095, -719163, -719162, 2932896, 2932897} {

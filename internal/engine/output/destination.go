@@ -91,15 +91,6 @@ func (d *Destination) Dir() storage.PendingDir {
 	return d.dir
 }
 
-// ColumnarMemory is what the container holds for the run, and for each sink of each worker.
-// ok is false unless it is [Columnar].
-func (d *Destination) ColumnarMemory() (once, each int64, ok bool) {
-	if d.encoder != nil {
-		once, each = d.encoder.Memory()
-	}
-	return once, each, d.encoder != nil
-}
-
 // EncoderMemory is what each goroutine that compresses the output holds.
 func (d *Destination) EncoderMemory() int64 { return d.codec.WriterMemory() }
 

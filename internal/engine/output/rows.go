@@ -121,7 +121,7 @@ func (o *Rows) Text(text []byte) {
 // Untyped adds a field of text that may stand for a value of another type.
 func (o *Rows) Untyped(text []byte) {
 	if o.format == tokens && len(text) > 0 {
-		o.textToken(UntypedToken, text)
+		o.untypedToken(text)
 	} else {
 		o.Text(text)
 	}
@@ -130,7 +130,7 @@ func (o *Rows) Untyped(text []byte) {
 // Int adds a whole number.
 func (o *Rows) Int(n int64) {
 	if o.format == tokens {
-		o.wordToken(IntToken, uint64(n))
+		o.numberToken(IntToken, n, 0)
 		return
 	}
 	o.beginField()
@@ -144,7 +144,7 @@ func (o *Rows) Int(n int64) {
 // Float adds a number in the fewest digits that read back as it.
 func (o *Rows) Float(x float64) {
 	if o.format == tokens {
-		o.wordToken(FloatToken, math.Float64bits(x))
+		o.numberToken(FloatToken, int64(math.Float64bits(x)), 0)
 		return
 	}
 	finite := !math.IsNaN(x) && !math.IsInf(x, 0)
@@ -177,7 +177,7 @@ func (o *Rows) Number(digits []byte) {
 		return
 	}
 	if o.format == tokens {
-		o.textToken(NumberToken, digits)
+		o.untypedToken(digits)
 		return
 	}
 	o.beginField()

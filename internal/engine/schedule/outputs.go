@@ -31,12 +31,16 @@ func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed
 	o = &outputs{headed: headed, tables: map[*Sink]*table{}}
 	meter.Update(func(s *metrics.Stats) { s.PartBytes = make([]int64, cfg.Reducers) })
 	store := output.Store{Control: ctl, Systems: cfg.Input.Systems, Sync: cfg.Sync}
-	store.Limits = output.Limits{Memory: cfg.Memory, MaxRecord: cfg.MaxRecord, Workers: cfg.Workers, Spill: cfg.Spill}
+	store.Limits = outputLimits(cfg)
 	if o.dest, err = store.Open(cfg.Output, meter); err != nil || cfg.Rejects == "" {
 		return o, err
 	}
 	o.rejects, err = store.CreateRejects(cfg.Rejects)
 	return o, err
+}
+
+func outputLimits(cfg *Config) output.Limits {
+	return output.Limits{Memory: cfg.Memory, MaxRecord: cfg.MaxRecord, Workers: cfg.Workers, Spill: cfg.Spill}
 }
 
 // demand adds the memory that writing takes.
@@ -47,8 +51,9 @@ func (o *outputs) demand(d *memory.Demands, cfg *Config, graph *Graph) {
 		sinks = max(sinks, int64(len(step.Sinks)))
 	}
 	containers := sinks * output.ContainerMemory
-	switch once, each, columnar := o.dest.ColumnarMemory(); {
-	case columnar:
+	switch columnar, isColumnar := cfg.Output.Container.(output.Columnar); {
+	case isColumnar:
+		once, each := columnar.Memory(outputLimits(cfg))
 		d.Reserved, d.PerWorker, d.Files = d.Reserved+once, d.PerWorker+sinks*each, d.Files+int(sinks)
 	case cfg.Output.Container == nil:
 	case cfg.Reducers > 1 || o.dest.Dir() != nil && graph.Steps[0].TaskPart != nil:

@@ -14,8 +14,11 @@ import (
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
 
-// batchFields bounds a batch of many columns.
-const batchFields = 16 << 10
+const (
+	// batchFields bounds a batch of many columns.
+	batchFields     = 16 << 10
+	converterMemory = 16*batchFields + vector.MaxBytes + encode.BuilderMemory
+)
 
 // A converter turns tokens into blocks.
 type converter struct {
@@ -73,10 +76,15 @@ func (c *converter) visit(kind output.Token, content []byte) error {
 	switch v := c.batch.Cols[c.column]; {
 	case kind == output.BlankToken:
 		v.SetNull(c.row)
-	case kind == output.IntToken && v.Type.Kind == types.BigInt:
-		v.Ints[c.row] = int64(word(content))
+	case kind == output.IntToken && v.Type.Kind == types.BigInt, kind == output.DateToken && v.Type.Kind == types.Date:
+		v.Ints[c.row] = number(content)
+	case kind == output.IntToken && c.setDecimal(v, number(content), 0):
+	case kind == output.DecimalToken && c.setDecimal(v, number(content), scale(content)):
+	case kind == output.TextToken && c.pieces == 0 && v.Type.Kind == types.Varchar && len(content) <= cap(c.texts)-len(c.texts):
+		c.texts = append(c.texts, content...)
+		v.Strs[c.row] = vector.View(c.texts[len(c.texts)-len(content):])
 	case kind == output.FloatToken && v.Type.Kind == types.Double:
-		v.Floats[c.row] = math.Float64frombits(word(content))
+		v.Floats[c.row] = math.Float64frombits(uint64(number(content)))
 	case v.Physical() == types.Strings || kind >= output.PieceToken:
 		return c.addText(kind, c.spell(kind, content))
 	default:
@@ -86,14 +94,34 @@ func (c *converter) visit(kind output.Token, content []byte) error {
 	return nil
 }
 
-func word(content []byte) uint64 { return binary.LittleEndian.Uint64(content) }
+func number(content []byte) int64 {
+	n, _ := binary.Varint(content)
+	return n
+}
+
+func scale(content []byte) int { return int(content[len(content)-1]) }
+
+// setDecimal sets a DECIMAL, if that takes no more than 64 bits and no rounding.
+func (c *converter) setDecimal(v *vector.Vector, n int64, scale int) bool {
+	zeros := int(v.Type.Scale) - scale
+	digits := min(int(v.Type.Precision), 18) - zeros
+	if v.Type.Kind != types.Decimal || zeros < 0 || digits < 0 || uint64(max(n, -n)) >= types.Pow10(digits).Lo {
+		return false
+	}
+	v.SetInt128(c.row, types.Wide(n*types.Pow10(zeros).Int64()))
+	return true
+}
 
 func (c *converter) spell(kind output.Token, content []byte) []byte {
 	switch kind {
 	case output.IntToken:
-		c.digits = strconv.AppendInt(c.digits[:0], int64(word(content)), 10)
+		c.digits = strconv.AppendInt(c.digits[:0], number(content), 10)
+	case output.DecimalToken:
+		c.digits = types.AppendText(c.digits[:0], types.IntValue(types.DecimalOf(18, scale(content)), number(content)), nil)
+	case output.DateToken:
+		c.digits = types.AppendText(c.digits[:0], types.IntValue(types.Date.Type(), number(content)), nil)
 	case output.FloatToken:
-		c.digits = output.AppendFloat(c.digits[:0], math.Float64frombits(word(content)))
+		c.digits = output.AppendFloat(c.digits[:0], math.Float64frombits(uint64(number(content))))
 	default:
 		return content
 	}
@@ -106,13 +134,6 @@ func (c *converter) set(text string) error {
 	switch to := &v.Type; to.Kind {
 	case types.Varchar, types.Blob, types.JSON:
 		v.Strs[c.row] = text
-	case types.BigInt, types.Decimal:
-		var n types.Int128
-		if n, ok = types.ParseDecimal(text, int(to.Scale)); ok && to.Holds(n) {
-			v.SetInt128(c.row, n)
-			break
-		}
-		fallthrough
 	default:
 		value := types.TextValue(text)
 		if to.IsNested() {

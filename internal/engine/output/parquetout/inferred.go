@@ -9,7 +9,6 @@ import (
 	"github.com/mrbatch/mrbatch/internal/engine/output"
 	"github.com/mrbatch/mrbatch/internal/format/parquet/encode"
 	"github.com/mrbatch/mrbatch/internal/query/types"
-	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
 
 // inferred is the encoder of rows whose types follow from all their fields.
@@ -41,16 +40,11 @@ type part struct {
 	pieces  int // the bytes of a field that has not ended
 }
 
-func (e *inferred) Memory() (once, each int64) {
-	const batch = 2*vector.MaxBytes + 16*batchFields
-	return e.memory() + encode.BuilderMemory + batch + e.columnMemory() + e.limits.MaxRecord, encode.TapeMemory
-}
-
 // columnMemory is for what grows with the number of columns.
-func (e *inferred) columnMemory() int64 { return e.limits.Memory / 32 }
+func columnMemory(limits output.Limits) int64 { return limits.Memory / 32 }
 
 func (e *inferred) checkWidth(columns int) error {
-	if need := int64(columns) * int64(e.options.Encoders+3) * encode.LeafMemory; need > e.columnMemory() {
+	if need := int64(columns) * int64(e.options.Encoders+3) * encode.LeafMemory; need > columnMemory(e.limits) {
 		return &memory.Error{What: fmt.Sprintf("%d columns of Parquet", columns), Need: 2 * 32 * need}
 	}
 	return nil

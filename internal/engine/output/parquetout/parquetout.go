@@ -41,14 +41,28 @@ func (*format) Wrap(io.Writer) (io.WriteCloser, error) {
 	return nil, errors.New("the Parquet format takes fields from a run, and cannot wrap text")
 }
 
-// NewEncoder gives the encoders a quarter of the memory.
-func (f *format) NewEncoder(ctl *control.Control, limits output.Limits) output.Encoder {
+// options give the encoders a quarter of the memory, less in a run that has little.
+func (f *format) options(limits output.Limits) encode.Options {
 	const worthy = 8 << 20 // with less, larger row groups are worth more than another encoder
-	share := limits.Memory / 4
+	share := min(limits.Memory/4, (limits.Memory-12<<20)/2)
 	count := max(min(share/worthy, int64(cmp.Or(limits.Workers, runtime.GOMAXPROCS(0)))), 1)
-	options := encode.Options{
+	return encode.Options{
 		Codec: f.codec, Encoders: int(count), Memory: max(min(share/count, encode.MostMemory), encode.LeastMemory), Spill: limits.Spill,
 	}
+}
+
+func (f *format) Memory(limits output.Limits) (once, each int64) {
+	options := f.options(limits)
+	once = int64(options.Encoders)*options.Memory + encode.WriterMemory
+	if f.schema != nil {
+		return once + encode.RowCopies*limits.MaxRecord, encode.BuilderMemory
+	}
+	// These rows are encoded after the last task, so a long one has the room for the tasks' records.
+	return once + columnMemory(limits) + converterMemory, encode.TapeMemory
+}
+
+func (f *format) NewEncoder(ctl *control.Control, limits output.Limits) output.Encoder {
+	options := f.options(limits)
 	r := &run{control: ctl, limits: limits, options: options, pool: encode.NewPool(ctl.Context(), options), writing: make(chan struct{}, 1)}
 	ctl.OnShutDown(r.stopWriting)
 	if f.schema != nil {
@@ -64,10 +78,6 @@ type run struct {
 	options encode.Options
 	pool    *encode.Pool
 	writing chan struct{} // is full during a write
-}
-
-func (r *run) memory() int64 {
-	return int64(r.options.Encoders)*r.options.Memory + encode.WriterMemory + encode.RowCopies*r.limits.MaxRecord
 }
 
 // stopWriting sees to it that no encoder writes after a failed run, unless it is stuck in a write.
@@ -127,9 +137,8 @@ type declared struct {
 	schema func() *encode.Schema
 }
 
-func (d *declared) Memory() (once, each int64) { return d.memory(), encode.BuilderMemory }
-func (*declared) Defers() bool                 { return false }
-func (*declared) Finish() error                { return nil }
+func (*declared) Defers() bool  { return false }
+func (*declared) Finish() error { return nil }
 
 func (d *declared) NewFile(_ string, _ func() output.Header, create func() (io.WriteCloser, error)) io.WriteCloser {
 	return d.newFile(d.schema(), create)

@@ -37,23 +37,30 @@ func (s *survey) add(kind output.Token, content []byte) {
 	switch {
 	case s.kinds&texts != 0 || kind == output.BlankToken:
 	case kind == output.IntToken:
-		n := int64(word(content))
-		for s.whole < 19 && uint64(max(n, -n)) >= types.Pow10(s.whole).Lo {
-			s.whole++
-		}
-		s.kinds |= integers
+		s.addNumber(integers, number(content), 0)
+	case kind == output.DecimalToken:
+		s.addNumber(decimals, number(content), scale(content))
+	case kind == output.DateToken:
+		s.kinds |= dates
 	case kind == output.FloatToken:
 		s.kinds |= floats
-	case kind == output.NumberToken || kind == output.UntypedToken:
+	case kind == output.UntypedToken:
 		s.merge(classify(vector.View(content)))
 	default:
 		s.kinds |= texts
 	}
 }
 
+func (s *survey) addNumber(kind kinds, n int64, scale int) {
+	for s.whole+scale < 19 && uint64(max(n, -n)) >= types.Pow10(s.whole+scale).Lo {
+		s.whole++
+	}
+	s.kinds, s.scale = s.kinds|kind, max(s.scale, scale)
+}
+
 func classify(text string) survey {
-	if number, ok := classifyNumber(text); ok {
-		return number
+	if s, ok := classifyNumber(text); ok {
+		return s
 	}
 	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
 		return survey{kinds: booleans}

@@ -36,6 +36,8 @@ func load64(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 type segment struct {
 	entries, count            int // count is of the entries that have a value
 	repeats, defines, content []byte
+	// In a builder, long is the rest of content, which is only borrowed. In a block, whole ends with content.
+	long, whole []byte
 }
 
 func cutSegment(data []byte, leaf *node) (s segment, size int) {
@@ -48,7 +50,8 @@ func cutSegment(data []byte, leaf *node) (s segment, size int) {
 		s.defines, rest = rest[:s.entries], rest[s.entries:]
 	}
 	s.content = rest[:size]
-	return s, headerSize + len(s.repeats) + len(s.defines) + size
+	s.whole = data[:len(data)-len(rest)+size]
+	return s, len(s.whole)
 }
 
 // cutValue takes the first value that has a length.

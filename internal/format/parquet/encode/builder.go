@@ -112,7 +112,12 @@ func (b *Builder) addColumn(column *node, v *vector.Vector, rows []int32) {
 			s.defines = append(s.defines, defined)
 		}
 	}
-	s.content = appendValues(s.content, column, v, values)
+	if column.physical == byteArray && len(values) == 1 && len(v.Strs[values[0]]) > blockSize { // which is flushed at once
+		s.long = vector.Bytes(v.Strs[values[0]])
+		s.content, b.size = binary.LittleEndian.AppendUint32(s.content, uint32(len(s.long))), b.size+len(s.long)
+	} else {
+		s.content = appendValues(s.content, column, v, values)
+	}
 	s.entries, s.count = s.entries+len(rows), s.count+len(values)
 	b.size += len(s.content) + len(s.defines) - before
 }
@@ -246,7 +251,7 @@ func (b *Builder) Flush(w io.Writer) error {
 		if s.count == s.entries {
 			s.defines = s.defines[:0]
 		}
-		size, entries = size+headerSize+len(s.repeats)+len(s.defines)+len(s.content), max(entries, s.entries)
+		size, entries = size+headerSize+len(s.repeats)+len(s.defines)+len(s.content)+len(s.long), max(entries, s.entries)
 		held += cap(s.repeats) + cap(s.defines) + cap(s.content)
 	}
 	write := func(pieces ...[]byte) {
@@ -260,8 +265,8 @@ func (b *Builder) Flush(w io.Writer) error {
 	write(b.header[:])
 	for i := range b.leaves {
 		s := &b.leaves[i]
-		b.header = newHeader(s.entries, s.count, len(s.content))
-		write(b.header[:], s.repeats, s.defines, s.content)
+		b.header = newHeader(s.entries, s.count, len(s.content)+len(s.long))
+		write(b.header[:], s.repeats, s.defines, s.content, s.long)
 		*s = segment{repeats: s.repeats[:0], defines: s.defines[:0], content: s.content[:0]}
 	}
 	if held > 2*blockSize {

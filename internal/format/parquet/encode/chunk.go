@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/query/types"
 )
@@ -88,7 +89,6 @@ func (e *chunkEncoder) encode(leaf *node, segments []segment, sink pageSink) (ch
 		if size <= e.sizes.page {
 			err = e.writeDataPage(segments[:n], done, values)
 		} else if err = sink.flush(); err == nil { // there is memory for one such page
-			e.page = make([]byte, 0, size+1<<10)
 			err = e.writeDataPage(segments[:n], done, values)
 			e.page, e.levels, e.words, e.compressor.packed = nil, nil, nil, nil
 		}
@@ -192,6 +192,7 @@ func (e *chunkEncoder) appendPlain(dst []byte, segments []segment) []byte {
 		return appendPacked(dst, words, len(words), 1)
 	}
 	for _, s := range segments {
+		dst = slices.Grow(dst, len(s.content))
 		switch content := s.content; {
 		case leaf.physical == fixedArray:
 			for ; len(content) > 0; content = content[4+leaf.width:] {
@@ -228,13 +229,18 @@ func (e *chunkEncoder) writeDataPage(segments []segment, done, count int) error 
 		}
 	}
 	e.appendLevels(e.leaf.defined, entries)
-	encoding := e.chunk.encoding
+	encoding, first := e.chunk.encoding, &segments[0]
 	switch {
 	case encoding == indexed:
 		width := max(bits.Len(uint(len(e.dictionary.keys)-1)), 1)
 		e.page = appendHybrid(append(e.page, byte(width)), e.dictionary.indexes[done:done+count], width)
 	case encoding == deltas && count > 0:
 		e.page = appendDeltas(e.page, e.gather(segments))
+	case len(first.content) > e.sizes.page && e.leaf.physical == byteArray && len(e.page) <= len(first.whole)-len(first.content):
+		// A long value is not copied. The levels take the place of what has been read before it.
+		page := first.whole[len(first.whole)-len(first.content)-len(e.page):]
+		copy(page, e.page)
+		e.page = page
 	default:
 		e.page, encoding = e.appendPlain(e.page, segments), plain
 	}

@@ -25,8 +25,8 @@ const (
 	WriterMemory = footerMemory
 	// LeafMemory is what each of these three holds besides, for each of a schema's leaves.
 	LeafMemory = 512
-	// RowCopies is how often a very long row is held: in a builder, a row group and a page, and compressed.
-	RowCopies = 4
+	// RowCopies is how often a very long row is held: in a row group, and compressed.
+	RowCopies = 2
 
 	// longestRow keeps a page's size within 31 bits.
 	longestRow = 1 << 30
@@ -56,7 +56,7 @@ func divide(memory int64, codec Codec) (s sizes) {
 		s.page *= 2
 	}
 	// A page is held as words, levels, encoded and compressed. A dictionary has values, keys and a table.
-	const pageCopies, blockEntry = 7, 128
+	const pageCopies, blockEntry = 7, 160
 	rest := total - pageCopies*s.page - codec.memory(s.page) - mostBlocks*blockEntry
 	s.blocks = rest / 3 * 2
 	s.entries = min(s.blocks/16, 1<<20)

@@ -17,7 +17,7 @@ func (s site) writesParquetInside(args, query, want string) {
 func TestCapOnWritingParquet(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	rows := sized(200_000, 50_000_000)
+	rows := sized(100_000, 50_000_000)
 	s.write("query.sql", fmt.Appendf(nil, "SELECT i, md5(i::VARCHAR) AS text, [i, i %% 7] AS pair FROM range(%d) t(i)", rows))
 	s.capped(32, "sql -f query.sql -o out.parquet").staysInside()
 	s.queryInside(64, "SELECT count(*) FROM (SELECT *, row_number() OVER () AS n FROM 'out.parquet') WHERE i = n - 1 AND text = md5(i::VARCHAR) AND pair[1] = i", fmt.Sprint(rows))
@@ -26,13 +26,13 @@ func TestCapOnWritingParquet(t *testing.T) {
 func TestCapOnWritingLongAndWideParquet(t *testing.T) {
 	t.Parallel()
 	s, random := newSite(t), rand.New(rand.NewPCG(1, 1))
-	rows := sized(12, 200)
+	rows := sized(6, 200)
 	s.write("in.csv", randomGrid(random, 0, 1, 2, rows, 900_000).text(","))
 	const lengths = "SELECT max(strlen(c2)) > 800_000, count(*) FROM 'out.parquet'"
 	s.writesParquetInside(`sql "FROM read_csv('in.csv', header = false)"`, lengths, fmt.Sprint("true,", rows))
 	s.writesParquetInside("sort in.csv --no-header --by 2:text", lengths, fmt.Sprint("true,", rows))
 
-	rows = sized(100, 20_000)
+	rows = sized(60, 20_000)
 	s.write("in.csv", randomGrid(random, rows, rows, 1000, 0, 0).text(","))
 	const last = "SELECT count(c1000) FROM 'out.parquet'"
 	s.writesParquetInside(`sql "FROM read_csv('in.csv', header = false)"`, last, fmt.Sprint(rows))

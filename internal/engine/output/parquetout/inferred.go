@@ -11,9 +11,13 @@ import (
 	"github.com/mrbatch/mrbatch/internal/query/types"
 )
 
+// mostColumns bounds the surveys.
+const mostColumns = 1 << 15
+
 // inferred is the encoder of rows whose types follow from all their fields.
 type inferred struct {
 	*run
+	format *format
 	mu     sync.Mutex
 	tables map[string]*table // by folder
 	parts  []*part           // that are closed
@@ -37,17 +41,27 @@ type part struct {
 	tokens  output.TokenReader
 	columns []survey
 	column  int
+	checked int // the columns that are known to fit
 	pieces  int // the bytes of a field that has not ended
 }
 
 // columnMemory is for what grows with the number of columns.
 func columnMemory(limits output.Limits) int64 { return limits.Memory / 32 }
 
+// checkWidth counts on some of the room for the tasks' records too, which is free after the last of them.
 func (e *inferred) checkWidth(columns int) error {
-	if need := int64(columns) * int64(e.options.Encoders+3) * encode.LeafMemory; need > columnMemory(e.limits) {
-		return &memory.Error{What: fmt.Sprintf("%d columns of Parquet", columns), Need: 2 * 32 * need}
+	fits := func(limits output.Limits) bool {
+		each := encode.LeafMemory * int64(4+e.format.options(limits).Encoders) / 2
+		return int64(columns)*each <= columnMemory(limits)+2*limits.MaxRecord
 	}
-	return nil
+	if fits(e.limits) {
+		return nil
+	}
+	larger := e.limits
+	for !fits(larger) {
+		larger.Memory += larger.Memory / 8
+	}
+	return &memory.Error{What: fmt.Sprintf("%d columns of Parquet", columns), Need: larger.Memory}
 }
 
 func (*inferred) Defers() bool { return true }
@@ -80,12 +94,15 @@ func (p *part) visit(kind output.Token, content []byte) error {
 		p.column, p.pieces = p.column+1, 0
 	}
 	if kind == output.EndToken {
-		p.column = 0
-		return nil
+		if p.column = 0; len(p.columns) == p.checked {
+			return nil
+		}
+		p.checked = len(p.columns)
+		return p.owner.checkWidth(p.checked)
 	}
 	if p.column == len(p.columns) {
-		if err := p.owner.checkWidth(p.column + 1); err != nil {
-			return err
+		if p.column == mostColumns {
+			return fmt.Errorf("a row has more than %d fields, which is too many for Parquet", mostColumns)
 		}
 		p.columns = append(p.columns, survey{})
 	}

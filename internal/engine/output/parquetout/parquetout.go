@@ -44,7 +44,7 @@ func (*format) Wrap(io.Writer) (io.WriteCloser, error) {
 // options give the encoders a quarter of the memory, less in a run that has little.
 func (f *format) options(limits output.Limits) encode.Options {
 	const worthy = 8 << 20 // with less, larger row groups are worth more than another encoder
-	share := min(limits.Memory/4, (limits.Memory-12<<20)/2)
+	share := min(limits.Memory/4, (limits.Memory-9<<20)/2)
 	count := max(min(share/worthy, int64(cmp.Or(limits.Workers, runtime.GOMAXPROCS(0)))), 1)
 	return encode.Options{
 		Codec: f.codec, Encoders: int(count), Memory: max(min(share/count, encode.MostMemory), encode.LeastMemory), Spill: limits.Spill,
@@ -68,7 +68,7 @@ func (f *format) NewEncoder(ctl *control.Control, limits output.Limits) output.E
 	if f.schema != nil {
 		return &declared{r, f.schema}
 	}
-	return &inferred{run: r, tables: map[string]*table{}}
+	return &inferred{run: r, format: f, tables: map[string]*table{}}
 }
 
 // run is what the files of a run share. They are encoded one after the other.

@@ -11,8 +11,8 @@ import (
 // each field as a [Token], unless the job writes what the container takes through [Rows.Write].
 type Columnar interface {
 	Container
-	// Memory is the heap that an encoder needs for the run, and for each sink of each worker.
-	Memory(limits Limits) (once, each int64)
+	// Memory is the least heap that an encoder needs for the run, and for each sink of each worker.
+	Memory() (once, each int64)
 	// NewEncoder is called once for each run.
 	NewEncoder(ctl *control.Control, limits Limits) Encoder
 }
@@ -26,6 +26,8 @@ type Limits struct {
 
 // An Encoder writes the files of one run.
 type Encoder interface {
+	// Grow comes before the first file, and returns how much it takes of the memory that the run can spare.
+	Grow(spare int64) int64
 	// Defers reports whether it writes nothing until Finish, as it needs all the rows to know their types.
 	Defers() bool
 	// NewFile takes the rows of a file. The files of one folder have the same columns.

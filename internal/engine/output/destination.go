@@ -91,6 +91,14 @@ func (d *Destination) Dir() storage.PendingDir {
 	return d.dir
 }
 
+// Grow lets a [Columnar] container take of the memory that the run can spare, and returns how much.
+func (d *Destination) Grow(spare func() int64) int64 {
+	if d.encoder == nil {
+		return 0
+	}
+	return d.encoder.Grow(spare())
+}
+
 // EncoderMemory is what each goroutine that compresses the output holds.
 func (d *Destination) EncoderMemory() int64 { return d.codec.WriterMemory() }
 

@@ -120,6 +120,7 @@ func (e *Engine) Prepare() error {
 	if err := setup.run(e.sources.all, e.graph.Setups); err != nil {
 		return err
 	}
+	e.budget.demands.Reserved += e.outputs.dest.Grow(setup.Available)
 	if err := e.budget.settle(); err != nil {
 		return err
 	}

@@ -31,16 +31,12 @@ func openOutputs(cfg *Config, ctl *control.Control, meter *metrics.Meter, headed
 	o = &outputs{headed: headed, tables: map[*Sink]*table{}}
 	meter.Update(func(s *metrics.Stats) { s.PartBytes = make([]int64, cfg.Reducers) })
 	store := output.Store{Control: ctl, Systems: cfg.Input.Systems, Sync: cfg.Sync}
-	store.Limits = outputLimits(cfg)
+	store.Limits = output.Limits{Memory: cfg.Memory, MaxRecord: cfg.MaxRecord, Workers: cfg.Workers, Spill: cfg.Spill}
 	if o.dest, err = store.Open(cfg.Output, meter); err != nil || cfg.Rejects == "" {
 		return o, err
 	}
 	o.rejects, err = store.CreateRejects(cfg.Rejects)
 	return o, err
-}
-
-func outputLimits(cfg *Config) output.Limits {
-	return output.Limits{Memory: cfg.Memory, MaxRecord: cfg.MaxRecord, Workers: cfg.Workers, Spill: cfg.Spill}
 }
 
 // demand adds the memory that writing takes.
@@ -53,7 +49,7 @@ func (o *outputs) demand(d *memory.Demands, cfg *Config, graph *Graph) {
 	containers := sinks * output.ContainerMemory
 	switch columnar, isColumnar := cfg.Output.Container.(output.Columnar); {
 	case isColumnar:
-		once, each := columnar.Memory(outputLimits(cfg))
+		once, each := columnar.Memory()
 		d.Reserved, d.PerWorker, d.Files = d.Reserved+once, d.PerWorker+sinks*each, d.Files+int(sinks)
 	case cfg.Output.Container == nil:
 	case cfg.Reducers > 1 || o.dest.Dir() != nil && graph.Steps[0].TaskPart != nil:

@@ -17,7 +17,8 @@ const mostColumns = 1 << 15
 // inferred is the encoder of rows whose types follow from all their fields.
 type inferred struct {
 	*run
-	format *format
+	forColumns int64
+
 	mu     sync.Mutex
 	tables map[string]*table // by folder
 	parts  []*part           // that are closed
@@ -45,23 +46,25 @@ type part struct {
 	pieces  int // the bytes of a field that has not ended
 }
 
-// columnMemory is for what grows with the number of columns.
-func columnMemory(limits output.Limits) int64 { return limits.Memory / 32 }
+// columnsPart of the run's memory is for what grows with the number of columns.
+const columnsPart = 16
 
-// checkWidth counts on some of the room for the tasks' records too, which is free after the last of them.
+// Grow makes no room for a long row, which is encoded after the last task and so has that of the tasks' records.
+func (e *inferred) Grow(spare int64) int64 {
+	e.forColumns = min(e.limits.Memory/columnsPart, spare/2)
+	return e.forColumns + e.grow(spare-e.forColumns)
+}
+
 func (e *inferred) checkWidth(columns int) error {
-	fits := func(limits output.Limits) bool {
-		each := encode.LeafMemory * int64(4+e.format.options(limits).Encoders) / 2
-		return int64(columns)*each <= columnMemory(limits)+2*limits.MaxRecord
-	}
-	if fits(e.limits) {
+	need := func(total int64) int64 { return int64(columns) * encode.LeafMemory * (4 + e.encoders(total/4)) / 2 }
+	if need(e.limits.Memory) <= e.forColumns+2*e.limits.MaxRecord {
 		return nil
 	}
-	larger := e.limits
-	for !fits(larger) {
-		larger.Memory += larger.Memory / 8
+	larger := e.limits.Memory + 2*need(e.limits.Memory)
+	for need(larger) > larger/columnsPart+2*e.limits.MaxRecord {
+		larger += larger / 8
 	}
-	return &memory.Error{What: fmt.Sprintf("%d columns of Parquet", columns), Need: larger.Memory}
+	return &memory.Error{What: fmt.Sprintf("%d columns of Parquet", columns), Need: larger}
 }
 
 func (*inferred) Defers() bool { return true }

@@ -41,43 +41,44 @@ func (*format) Wrap(io.Writer) (io.WriteCloser, error) {
 	return nil, errors.New("the Parquet format takes fields from a run, and cannot wrap text")
 }
 
-// options give the encoders a quarter of the memory, less in a run that has little.
-func (f *format) options(limits output.Limits) encode.Options {
-	const worthy = 8 << 20 // with less, larger row groups are worth more than another encoder
-	share := min(limits.Memory/4, (limits.Memory-9<<20)/2)
-	count := max(min(share/worthy, int64(cmp.Or(limits.Workers, runtime.GOMAXPROCS(0)))), 1)
-	return encode.Options{
-		Codec: f.codec, Encoders: int(count), Memory: max(min(share/count, encode.MostMemory), encode.LeastMemory), Spill: limits.Spill,
+func (f *format) Memory() (once, each int64) {
+	if once = encode.LeastMemory + encode.WriterMemory; f.schema != nil {
+		return once, encode.BuilderMemory
 	}
-}
-
-func (f *format) Memory(limits output.Limits) (once, each int64) {
-	options := f.options(limits)
-	once = int64(options.Encoders)*options.Memory + encode.WriterMemory
-	if f.schema != nil {
-		return once + encode.RowCopies*limits.MaxRecord, encode.BuilderMemory
-	}
-	// These rows are encoded after the last task, so a long one has the room for the tasks' records.
-	return once + columnMemory(limits) + converterMemory, encode.TapeMemory
+	return once + converterMemory, encode.TapeMemory
 }
 
 func (f *format) NewEncoder(ctl *control.Control, limits output.Limits) output.Encoder {
-	options := f.options(limits)
-	r := &run{control: ctl, limits: limits, options: options, pool: encode.NewPool(ctl.Context(), options), writing: make(chan struct{}, 1)}
+	r := &run{control: ctl, limits: limits, codec: f.codec, writing: make(chan struct{}, 1)}
 	ctl.OnShutDown(r.stopWriting)
 	if f.schema != nil {
 		return &declared{r, f.schema}
 	}
-	return &inferred{run: r, format: f, tables: map[string]*table{}}
+	return &inferred{run: r, tables: map[string]*table{}}
 }
 
 // run is what the files of a run share. They are encoded one after the other.
 type run struct {
 	control *control.Control
 	limits  output.Limits
-	options encode.Options
+	codec   encode.Codec
 	pool    *encode.Pool
 	writing chan struct{} // is full during a write
+}
+
+// encoders is how many get so much memory between them.
+func (r *run) encoders(share int64) int64 {
+	const worthy = 8 << 20 // with less, larger row groups are worth more than another encoder
+	return max(min(share/worthy, int64(cmp.Or(r.limits.Workers, runtime.GOMAXPROCS(0)))), 1)
+}
+
+// grow gives the encoders up to a quarter of the run's memory, and returns what that takes beyond the least.
+func (r *run) grow(spare int64) int64 {
+	share := max(min(r.limits.Memory/4, encode.LeastMemory+spare/3), encode.LeastMemory)
+	count := r.encoders(share)
+	each := min(share/count, encode.MostMemory)
+	r.pool = encode.NewPool(r.control.Context(), encode.Options{Codec: r.codec, Encoders: int(count), Memory: each, Spill: r.limits.Spill})
+	return count*each - encode.LeastMemory
 }
 
 // stopWriting sees to it that no encoder writes after a failed run, unless it is stuck in a write.
@@ -135,6 +136,13 @@ func (f *lazyFile) Write(data []byte) (n int, err error) {
 type declared struct {
 	*run
 	schema func() *encode.Schema
+}
+
+// Grow makes room for a long row first. Where that falls short, the row has the copies
+// that the plan keeps for a record's key and value, as a step that writes sorts nothing.
+func (d *declared) Grow(spare int64) int64 {
+	rows := min(encode.RowCopies*d.limits.MaxRecord, spare/2)
+	return rows + d.grow(spare-rows)
 }
 
 func (*declared) Defers() bool  { return false }

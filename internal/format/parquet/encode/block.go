@@ -12,8 +12,8 @@ import "encoding/binary"
 // bytes. Any other value is its length (4) and its bytes.
 const (
 	headerSize = 12
-	// blockSize is the most that a block of several rows takes.
-	blockSize = 128 << 10
+	// blockSize is the most that a block of several rows takes, and leafRoom what it has more for each leaf.
+	blockSize, leafRoom = 128 << 10, 96
 	// slack follows the last block, so that a word can be loaded from any value.
 	slack = 8
 )

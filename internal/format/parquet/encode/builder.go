@@ -17,6 +17,7 @@ import (
 // blocks of any number of builders of one schema may follow each other.
 type Builder struct {
 	schema     *Schema
+	room       int // in a block
 	maxRow     int
 	leaves     []segment
 	rows, size int
@@ -26,12 +27,13 @@ type Builder struct {
 
 // NewBuilder returns a builder that refuses a row that takes much more than maxRow bytes.
 func NewBuilder(schema *Schema, maxRow int) *Builder {
-	return &Builder{schema: schema, maxRow: min(maxRow, longestRow) + blockSize, leaves: make([]segment, len(schema.leaves))}
+	room := blockSize - 1<<10 + leafRoom*len(schema.leaves) // so that a narrow block fits a page
+	return &Builder{schema: schema, room: room, maxRow: min(maxRow, longestRow) + room, leaves: make([]segment, len(schema.leaves))}
 }
 
 // Add takes rows of the schema's columns, and writes to w the blocks that they fill.
 func (b *Builder) Add(w io.Writer, columns []*vector.Vector, rows []int32) error {
-	most, room := b.mostBytes(columns, rows), blockSize-headerSize*(len(b.leaves)+1)
+	most, room := b.mostBytes(columns, rows), b.room
 	if half := len(rows) / 2; most > room && half > 0 {
 		if err := b.Add(w, columns, rows[:half]); err != nil {
 			return err
@@ -47,7 +49,7 @@ func (b *Builder) Add(w io.Writer, columns []*vector.Vector, rows []int32) error
 		b.addColumn(column, columns[i], rows)
 	}
 	if b.rows += len(rows); b.size > b.maxRow {
-		b.err = fmt.Errorf("a row takes more than %d bytes, and Parquet needs it whole: raise --max-record", b.maxRow-blockSize)
+		b.err = fmt.Errorf("a row takes more than %d bytes, and Parquet needs it whole: raise --max-record", b.maxRow-b.room)
 	}
 	if b.size > room || b.err != nil {
 		return b.Flush(w)
@@ -112,7 +114,7 @@ func (b *Builder) addColumn(column *node, v *vector.Vector, rows []int32) {
 			s.defines = append(s.defines, defined)
 		}
 	}
-	if column.physical == byteArray && len(values) == 1 && len(v.Strs[values[0]]) > blockSize { // which is flushed at once
+	if column.physical == byteArray && len(values) == 1 && len(v.Strs[values[0]]) > b.room { // which is flushed at once
 		s.long = vector.Bytes(v.Strs[values[0]])
 		s.content, b.size = binary.LittleEndian.AppendUint32(s.content, uint32(len(s.long))), b.size+len(s.long)
 	} else {
@@ -269,7 +271,7 @@ func (b *Builder) Flush(w io.Writer) error {
 		write(b.header[:], s.repeats, s.defines, s.content, s.long)
 		*s = segment{repeats: s.repeats[:0], defines: s.defines[:0], content: s.content[:0]}
 	}
-	if held > 2*blockSize {
+	if held > 2*b.room {
 		clear(b.leaves)
 	}
 	b.rows, b.size = 0, 0

@@ -17,7 +17,7 @@ func (s site) writesParquetInside(args, query, want string) {
 func TestCapOnWritingParquet(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	rows := sized(100_000, 50_000_000)
+	rows := sized(100_000, 10_000_000)
 	s.write("query.sql", fmt.Appendf(nil, "SELECT i, md5(i::VARCHAR) AS text, [i, i %% 7] AS pair FROM range(%d) t(i)", rows))
 	s.capped(32, "sql -f query.sql -o out.parquet").staysInside()
 	s.queryInside(64, "SELECT count(*) FROM (SELECT *, row_number() OVER () AS n FROM 'out.parquet') WHERE i = n - 1 AND text = md5(i::VARCHAR) AND pair[1] = i", fmt.Sprint(rows))

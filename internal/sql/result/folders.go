@@ -103,8 +103,9 @@ func (w *Writer) writeFolders(q *exec.Query, s *schedule.Session) error {
 		return err
 	}
 	var kinds []types.Type
+	all := q.Plan.Root.Columns()
 	for _, c := range w.columns {
-		kinds = append(kinds, q.Plan.Root.Columns()[c].Type)
+		kinds = append(kinds, all[c].Type)
 	}
 	return s.Run(&schedule.Step{Name: "folders", From: []*schedule.Dataset{sorted}, WholeParts: true, Run: func(task *schedule.Task) error {
 		rows, records := newRowDecoder(w.newRowWriter(q.Env.Zone), kinds), task.Slice()

@@ -14,8 +14,9 @@ import (
 
 func (w *Writer) prepareParquet(setup *schedule.Setup, p *plan.Plan) (err error) {
 	var fields []types.Field
+	columns := p.Root.Columns()
 	for i, c := range w.columns {
-		fields = append(fields, types.Field{Name: w.names[i], Type: p.Root.Columns()[c].Type})
+		fields = append(fields, types.Field{Name: w.names[i], Type: columns[c].Type})
 	}
 	if w.schema, err = encode.NewSchema(fields); err != nil {
 		return control.ConfigErrorf("%v", err)

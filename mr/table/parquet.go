@@ -267,7 +267,7 @@ func (s *source) sampleParquet(open *input.Parquet, columns []int, visit func(*R
 func (s *source) newScan(open *input.Parquet, picks []columnar.Pick, hold func(int64) error) columnar.Scan {
 	footer := s.parquet.file.Size()
 	return columnar.Scan{
-		File: s.parquet.file, Source: open, Picks: picks, Zone: s.table.Zone, MaxRecord: open.MaxRecord,
+		File: s.parquet.file, Source: open, Picks: picks, Zone: s.table.Zone, MaxRecord: open.MaxRecord, Context: open.Context, TempDir: open.TempDir,
 		Memory: max(open.Memory.Share-footer, open.Memory.Share/2), Hold: func(total int64) error { return hold(total + footer) },
 	}
 }

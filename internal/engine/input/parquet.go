@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,8 @@ import (
 type Parquet struct {
 	io.ReaderAt // until the file's last task ends
 	Memory      MemoryLimit
+	Context     context.Context // of the run
+	TempDir     string
 	MaxRecord   int64
 	Decoder     columnar.Decoder // that of the Options
 }
@@ -70,7 +73,10 @@ func (q *Queue) OpenParquet(index int) (file File, closeFile func(), err error) 
 }
 
 func (q *Queue) takeAsParquet(s *source) {
-	s.Parquet = &Parquet{s.raw, MemoryLimit{q.plan.Parquet, q.opts.Memory}, q.plan.MaxRecord, q.opts.Parquet}
+	s.Parquet = &Parquet{
+		ReaderAt: s.raw, Memory: MemoryLimit{q.plan.Parquet, q.opts.Memory}, MaxRecord: q.plan.MaxRecord,
+		Context: q.control.Context(), TempDir: q.opts.TempDir, Decoder: q.opts.Parquet,
+	}
 }
 
 // frameParquet asks the job for the file's row groups.

@@ -4,6 +4,7 @@
 package columnar
 
 import (
+	"context"
 	"io"
 	"time"
 )
@@ -94,6 +95,9 @@ type Scan struct {
 	Memory    int64                   // for buffers
 	Hold      func(total int64) error // is called before they grow past that
 	MaxRecord int64
+	// Columns that do not fit together are read through a temporary file.
+	Context context.Context
+	TempDir string
 }
 
 // A Scanner makes one Scan after another, and keeps its buffers between them.

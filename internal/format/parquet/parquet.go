@@ -102,7 +102,7 @@ func (f *File) Size() int64 {
 	return int64(len(f.footer) + cap(f.RowGroups)*int(unsafe.Sizeof(RowGroup{})) + len(f.leaves)*perLeaf)
 }
 
-var errCutShort = errors.New("it begins as a Parquet file but does not end as one; it is cut short, or still being written")
+var errCutShort = errors.New("it does not end as a Parquet file does; it is cut short, still being written, or not Parquet")
 
 // failure carries an error out of the decoding loops, which would be slower and
 // longer if each passed it on. It never leaves the package.

@@ -72,7 +72,7 @@ func (t *fileTable) withParquet(q *input.Queue, index int, use func(input.File, 
 func (t *fileTable) addParquet(q *input.Queue, index int) error {
 	err := t.withParquet(q, index, func(file input.File, f *parquetFile) {
 		t.storedBytes, t.storedRows = t.storedBytes+float64(file.Size), t.storedRows+float64(f.footer.Rows)
-		t.decodingLimit = file.Parquet.Memory.Most
+		t.decodingLimit, t.footerSize = file.Parquet.Memory.Most, max(t.footerSize, f.footer.Size())
 		for i, name := range f.names {
 			c := t.find(name)
 			if c == nil {
@@ -97,14 +97,6 @@ func unionType(a, b types.Type) types.Type {
 		return common
 	}
 	return types.Varchar.Type()
-}
-
-// checkNotParquet refuses a file that ought to be Parquet, and does not begin as one.
-func (t *fileTable) checkNotParquet(name string) error {
-	if t.onlyParquet || strings.HasSuffix(name, ".parquet") && t.Format == 0 && !t.lines {
-		return fmt.Errorf("%s: it is not a Parquet file, or is damaged: it does not begin with %s", name, parquet.Magic)
-	}
-	return nil
 }
 
 // places returns where the file has each column, or -1.
@@ -198,7 +190,11 @@ func (s *statistics) seeValues(b *vector.Batch, stride, before int) {
 		if value.Null {
 			s.nulls++
 		} else {
-			s.hashes, s.width = append(s.hashes, v.HashAt(int(i))<<batchBits|uint64(before+int(i))/sampleBatch), s.width+len(value.Str)
+			// A run of one value counts once, even where it spans two batches of the sample.
+			if hash, last := v.HashAt(int(i))<<batchBits, len(s.hashes)-1; last < 0 || s.hashes[last]>>batchBits<<batchBits != hash {
+				s.hashes = append(s.hashes, hash|uint64(before+int(i))/sampleBatch)
+			}
+			s.width += len(value.Str)
 		}
 		if int(i)%stride != 0 {
 			continue
@@ -213,15 +209,15 @@ func (s *statistics) seeValues(b *vector.Batch, stride, before int) {
 
 // reserveForParquet sets aside what the plan's hungriest scan needs. The engine's default, which knows
 // no footers, is mostly far more, and would be taken from the joins.
-func (c *Catalog) reserveForParquet(p *plan.Plan) {
+func (c *Catalog) reserveForParquet(p *plan.Plan) error {
 	const (
-		besides   = 1 << 20 // for decompressors and the footer
+		besides   = 1 << 20 // for decompressors
 		bestShare = 16 << 20
 	)
 	var need parquet.Demand
-	var byDefault int64
+	var byDefault, footer int64
 	for id, t := range c.tables {
-		byDefault = max(byDefault, t.decodingLimit)
+		byDefault, footer = max(byDefault, t.decodingLimit), max(footer, t.footerSize)
 		for scan := range scans(p, id) {
 			var all parquet.Demand
 			for _, f := range scan.Fields {
@@ -231,10 +227,12 @@ func (c *Catalog) reserveForParquet(p *plan.Plan) {
 		}
 	}
 	if byDefault == 0 {
-		return
+		return nil
 	}
 	// A reader gives a quarter of its share to requests. What does not fit in the rest is spooled.
 	share := min(max(need.Usual+need.Usual/2+besides, min(byDefault/8, bestShare)), byDefault)
 	most := min(need.Most+share/2+besides, byDefault+byDefault/2)
 	_ = c.setup.ReserveForParquet(share, most) // if that is too much the default stays, and a scan says what it lacks
+	// The engine lists the row groups too, and opens a file while the last is being read.
+	return c.setup.Reserve(3 * footer)
 }

@@ -62,8 +62,7 @@ func (c *Catalog) Plan(build func() (*plan.Plan, error), doubt func(error) Doubt
 			return nil, err
 		}
 	}
-	c.reserveForParquet(p)
-	return p, nil
+	return p, c.reserveForParquet(p)
 }
 
 // settle surveys what is in doubt, and reports whether there was any.

@@ -40,6 +40,7 @@ type fileTable struct {
 	starred bool               // the query takes whatever columns there are
 	figures
 	decodingLimit int64 // the engine's default for Parquet, or 0 if no file is
+	footerSize    int64 // the most that one of those files' takes in memory
 }
 
 type column struct {

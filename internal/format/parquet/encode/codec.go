@@ -37,7 +37,7 @@ func CodecNamed(name string) (Codec, error) {
 	case "none", "uncompressed":
 		return Uncompressed, nil
 	}
-	return 0, fmt.Errorf("Parquet is compressed with zstd, snappy, gzip, lz4 or none, and not with %q", name)
+	return 0, fmt.Errorf("choose zstd, snappy, gzip, lz4 or none, not %q", name)
 }
 
 // memory is what a compressor holds beside its output.

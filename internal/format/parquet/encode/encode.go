@@ -17,8 +17,10 @@ import (
 )
 
 const (
-	// LeastMemory is enough for an encoder, and more than MostMemory is of no use to one.
-	LeastMemory, MostMemory = 3 << 20, 56 << 20
+	// LeastMemory is enough for an encoder.
+	LeastMemory = 3 << 20
+	// MostMemory is the most that one uses.
+	MostMemory = 56 << 20
 	// BuilderMemory is what a [Builder] holds.
 	BuilderMemory = 3 * blockSize
 	// WriterMemory is what a [Writer] holds.

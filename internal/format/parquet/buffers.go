@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	leastRequest, bestRequest = 4 << 10, 8 << 20
+	leastRequest, bestRequest = 1 << 10, 8 << 20
 	// widestGap is the most unwanted bytes that are read to save a request.
 	widestGap = 32 << 10
 )
@@ -141,7 +141,7 @@ func (r *Reader) stillWanted() (bytes int64) {
 			wanted += min(b.size, b.streamMemory()+bestBody)
 		}
 		if wanted += wanted / 8; r.tight {
-			bytes, largest = bytes+4*leastRequest, max(largest, int64(wanted))
+			bytes, largest = bytes+6*leastRequest, max(largest, int64(wanted))
 		} else {
 			bytes += int64(max(wanted-cap(l.body.buf)-cap(l.dictionary.text)-l.dictionary.room*l.entrySize(), 0))
 		}

@@ -15,10 +15,13 @@ TEXT ·snappyRunAVX2(SB), NOSPLIT, $0-72
 	SUBQ $const_margin, R9
 	LEAQ -const_margin(SI)(R10*1), R10
 	MOVL $64, R15
+	CMPQ SI, R10
+	JGT  done
+	MOVBLZX (SI), R14
 	JMP  more
 
 tag:
-	MOVBLZX (SI), AX
+	MOVL    R14, AX
 	MOVWLZX 1(SI), DX // the offset
 	MOVL    AX, CX
 	SHRL    $2, CX
@@ -26,6 +29,12 @@ tag:
 	ANDL    $3, BX    // the kind
 	CMPL    BX, $3
 	JEQ     done
+
+	// The next tag is fetched from both places where it may be, as each waits for the one before.
+	MOVBLZX 2(SI)(CX*1), R13
+	MOVBLZX 1(SI)(BX*1), R14
+	TESTL   BX, BX
+	CMOVLEQ R13, R14
 
 	// A short match has three bits of its offset in the tag.
 	ANDL    $0xe0, AX

@@ -38,6 +38,9 @@ func TestMain(m *testing.M) {
 	case "program":
 		tool.Main(tool.Command{Name: "mrbatch", Commands: jobs.All()}, tool.WithFileSystem("hdfs", fakehadoop.FromEnvironment()), yarn.Plugin())
 	}
+	if clustertest.Running() { // the connections to its namenode stay open
+		os.Exit(m.Run())
+	}
 	goleak.VerifyTestMain(m)
 }
 

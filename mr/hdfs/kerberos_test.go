@@ -113,17 +113,22 @@ func TestKerberosConfiguration(t *testing.T) {
 }
 
 // The tasks have only the tokens that YARN gives them, and none of Hadoop's configuration files.
+// The job has no reducers: under Kerberos the shuffle needs Hadoop's native library, which Maven lacks.
 func TestJobOnYARN(t *testing.T) {
 	if clustertest.Has("--no-yarn") {
 		t.Skip("it needs YARN")
 	}
 	s := newSession(t, "--kerberos", "--kms")
-	s.write("in", s.ok("gen text 2MiB"))
+	s.write("in.csv", "k,n\n"+strings.Repeat("a,1\nb,2\n", 1000))
 	s.control("encrypt @")
 	s.control("fs -chown ann @")
 	s.control("fs -chmod 700 @")
 	ann := s.as("ann")
-	ann.ok("fs put in @")
-	ann.ok("wordcount @in --cluster yarn -O @out")
-	ann.prints("fs cat @out/part-*", s.ok("wordcount in"))
+	ann.ok("fs put in.csv @")
+	query := "SELECT k FROM '" + s.dir + "/in.csv' WHERE n = 2"
+	if _, stderr, status := ann.Run("sql", query, "--cluster", "yarn", "-O", s.dir+"/out"); status != 0 || !strings.Contains(stderr, "submitted") {
+		t.Fatalf("status %d: %s", status, stderr)
+	}
+	ann.Succeeds(t, "sql", query, "-O", s.dir+"/local")
+	ann.prints("fs cat @out/part-*", ann.ok("fs cat @local/part-*"))
 }

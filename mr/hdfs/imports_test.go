@@ -7,7 +7,7 @@ import (
 )
 
 func TestOnlyThoseWhoAskLinkTheClient(t *testing.T) {
-	for pkg, want := range map[string]bool{"mr": false, "mr/tool": false, "mr/yarn": false, "jobs": false, "examples/...": false, "mr/hdfs": true} {
+	for pkg, want := range map[string]bool{"mr": false, "mr/tool": false, "mr/yarn": false, "jobs": false, "examples/lengths": false, "mr/hdfs": true} {
 		imports, err := exec.Command("go", "list", "-deps", "github.com/mrbatch/mrbatch/"+pkg).Output()
 		if err != nil {
 			t.Fatal(err)

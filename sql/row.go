@@ -67,7 +67,7 @@ func (r *Row) Float(i int) (float64, bool) {
 	return v.Float, ok
 }
 
-// Time returns a TIMESTAMPTZ in the query's zone, or a DATE or a TIMESTAMP in UTC.
+// Time returns a TIMESTAMPTZ in the query's zone, or a DATE, a TIMESTAMP or a TIMESTAMP_NS in UTC.
 func (r *Row) Time(i int) (time.Time, bool) {
 	switch v := r.value(i); {
 	case v.Null:
@@ -75,6 +75,8 @@ func (r *Row) Time(i int) (time.Time, bool) {
 		return time.Unix(v.Int64()*(types.Day/types.Second), 0).UTC(), true
 	case v.Type.Kind == types.Timestamp:
 		return time.UnixMicro(v.Int64()).UTC(), true
+	case v.Type.Kind == types.TimestampNS:
+		return time.Unix(0, v.Int64()).UTC(), true
 	case v.Type.Kind == types.TimestampTZ:
 		return time.UnixMicro(v.Int64()).In(cmp.Or(r.zone, time.UTC)), true
 	}

@@ -50,7 +50,7 @@ func TestRowsComeInOrderAndStopWithTheLoop(t *testing.T) {
 
 func TestValuesHaveTheirTypes(t *testing.T) {
 	at := time.Date(2024, 3, 1, 12, 0, 0, 0, time.UTC)
-	query := sql.Query{Text: "SELECT true AS b, 1.5, $at, NULL::INT, [1, 2], DATE '2024-03-01'", Params: map[string]any{"at": at}}
+	query := sql.Query{Text: "SELECT true AS b, 1.5, $at, NULL::INT, [1, 2], DATE '2024-03-01', '2024-03-01 00:00:00.000000007'::TIMESTAMP_NS", Params: map[string]any{"at": at}}
 	var got string
 	for row, err := range query.Rows(t.Context(), mr.Config{}) {
 		if err != nil {
@@ -61,9 +61,10 @@ func TestValuesHaveTheirTypes(t *testing.T) {
 		_, whole := row.Int(1)
 		instant, _ := row.Time(2)
 		day, _ := row.Time(5)
-		got += fmt.Sprintln(row.Columns()[0], b, f, whole, instant.Equal(at), row.Null(3), string(row.AppendJSON(nil, 4)), at.Sub(day))
+		exact, _ := row.Time(6)
+		got += fmt.Sprintln(row.Columns()[0], b, f, whole, instant.Equal(at), row.Null(3), string(row.AppendJSON(nil, 4)), at.Sub(day), exact.Sub(day))
 	}
-	if want := "{b BOOLEAN} true 1.5 false true true [1,2] 12h0m0s\n"; got != want {
+	if want := "{b BOOLEAN} true 1.5 false true true [1,2] 12h0m0s 7ns\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

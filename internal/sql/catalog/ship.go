@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/internal/format/parquet"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
 	"github.com/mrbatch/mrbatch/internal/query/types"
 )
@@ -16,6 +17,7 @@ type Description struct {
 	Columns   []describedColumn
 
 	JSON, Whole, AllKeys, Starred bool
+	DecodingLimit, FooterSize     int64
 }
 
 type describedColumn struct {
@@ -23,6 +25,7 @@ type describedColumn struct {
 	Hidden, InFile, InPath, Surveyed bool
 	Shape                            describedShape
 	Stated, Stored                   *types.Type
+	Demand                           parquet.Demand
 }
 
 type describedShape struct {
@@ -59,20 +62,21 @@ func (d *describedShape) shape() shape {
 func (c *Catalog) Describe() (list []Description) {
 	for _, t := range c.tables {
 		d := Description{Ref: t.ref, Key: t.key, Name: t.name, Paths: t.paths, JSON: t.json, Whole: t.whole, AllKeys: t.allKeys, Starred: t.starred}
+		d.DecodingLimit, d.FooterSize = t.decodingLimit, t.footerSize
 		for _, c := range t.columns {
-			d.Columns = append(d.Columns, describedColumn{c.name, c.key, c.hidden, c.inFile, c.inPath, c.surveyed, c.shape.described(""), c.stated, c.stored})
+			d.Columns = append(d.Columns, describedColumn{c.name, c.key, c.hidden, c.inFile, c.inPath, c.surveyed, c.shape.described(""), c.stated, c.stored, c.demand})
 		}
 		list = append(list, d)
 	}
 	return list
 }
 
-// Restore gives an empty catalog the tables of another. It reads none of their files.
-func (c *Catalog) Restore(list []Description) (err error) {
+// Restore gives an empty catalog the tables of another, which made p. It reads none of their files.
+func (c *Catalog) Restore(list []Description, p *plan.Plan) (err error) {
 	for _, d := range list {
 		t := &fileTable{
 			reading: reading{Options: c.sources.Options}, key: d.Key, name: d.Name, byKey: map[string]*column{}, byName: map[string]*column{},
-			json: d.JSON, whole: d.Whole, allKeys: d.AllKeys, starred: d.Starred,
+			json: d.JSON, whole: d.Whole, allKeys: d.AllKeys, starred: d.Starred, decodingLimit: d.DecodingLimit, footerSize: d.FooterSize,
 		}
 		t.files, err = c.list(d.Paths)
 		if err := cmp.Or(err, t.configure(d.Ref)); err != nil {
@@ -81,13 +85,13 @@ func (c *Catalog) Restore(list []Description) (err error) {
 		for _, d := range d.Columns {
 			col := &column{
 				name: d.Name, key: d.Key, hidden: d.Hidden, inFile: d.InFile, inPath: d.InPath, surveyed: d.Surveyed,
-				shape: d.Shape.shape(), stated: d.Stated, stored: d.Stored,
+				shape: d.Shape.shape(), stated: d.Stated, stored: d.Stored, demand: d.Demand,
 			}
 			t.columns, t.byKey[d.Key], t.byName[strings.ToLower(d.Name)] = append(t.columns, col), col, col
 		}
 		c.tables = append(c.tables, t)
 	}
-	return nil
+	return c.reserveForParquet(p)
 }
 
 // Pack returns m as bytes. Its Table is quoted text, which has no NUL.

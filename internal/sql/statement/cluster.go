@@ -65,7 +65,7 @@ func (r *run) receive(blob []byte) (err error) {
 		return fmt.Errorf("the plan of the query cannot be read: %w", err)
 	}
 	r.cluster, r.env.Now = s.Options, s.Now
-	return r.catalog.Restore(s.Tables)
+	return r.catalog.Restore(s.Tables, r.plan)
 }
 
 // spread gives the engine the steps of the plan.

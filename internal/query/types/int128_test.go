@@ -81,3 +81,12 @@ func TestNamesOfTypes(t *testing.T) {
 		}
 	}
 }
+
+func TestFieldsThatDifferInCase(t *testing.T) {
+	s := StructOf(Field{Name: "id"}, Field{Name: "ID"})
+	for name, want := range map[string]int{"id": 0, "ID": 1, "Id": 0, "i": -1} {
+		if got := s.FieldIndex(name); got != want {
+			t.Errorf("FieldIndex(%q) = %d; want %d", name, got, want)
+		}
+	}
+}

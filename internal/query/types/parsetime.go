@@ -40,7 +40,7 @@ func (c *cursor) number(least, most int, limit int64) int64 {
 
 func (c *cursor) date() int64 {
 	negative := c.take('-')
-	year := int(c.number(2, 7, 5_000_000))
+	year := int(c.number(2, 7, 5_881_580))
 	if c.s == "" || strings.IndexByte(`-/\ `, c.s[0]) < 0 {
 		c.bad = true
 		return 0
@@ -57,7 +57,9 @@ func (c *cursor) date() int64 {
 		year = -year
 	}
 	c.bad = c.bad || month < 1 || day < 1 || day > DaysIn(year, month) || c.atDigit()
-	return Days(year, month, day)
+	days := Days(year, month, day)
+	c.bad = c.bad || days != int64(int32(days))
+	return days
 }
 
 func (c *cursor) time(maxHours int64) int64 {

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/sqlc-dev/darkwing/token"
 )
 
 // Kind is a type without its parameters.
@@ -92,8 +94,11 @@ func MapOf(key, value Type) Type {
 // Elem returns the type of a list's elements, or of a map's entries.
 func (t Type) Elem() Type { return t.Fields[0].Type }
 
-// FieldIndex returns the position of a struct's field, ignoring case, or -1.
+// FieldIndex returns the position of a struct's field, or -1. Case matters only between fields that differ in nothing else.
 func (t Type) FieldIndex(name string) int {
+	if i := slices.IndexFunc(t.Fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return i
+	}
 	return slices.IndexFunc(t.Fields, func(f Field) bool { return strings.EqualFold(f.Name, name) })
 }
 
@@ -171,13 +176,16 @@ func (t Type) String() string {
 	return t.Kind.String()
 }
 
+// quoteName quotes a field's name as DuckDB does, which is also for a keyword that is not reserved.
 func quoteName(name string) string {
+	plain := !token.IsKeyword(name)
 	for i, c := range []byte(name) {
-		if c != '_' && !isLetter(c) && (i == 0 || !isDigit(c)) {
-			return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-		}
+		plain = plain && (c == '_' || isLetter(c) || i > 0 && isDigit(c))
 	}
-	return name
+	if plain {
+		return name
+	}
+	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 }
 
 func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }

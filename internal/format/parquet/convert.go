@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/big"
 	"unsafe"
@@ -76,12 +77,29 @@ func (c *conversion) fixed(v *vector.Vector, at, n int, src []byte) {
 	}
 }
 
+// cutsNanos reports whether fixed drops digits of any of the values in src.
+func (c *conversion) cutsNanos(src []byte) bool {
+	if c.form != int96Form && (c.form != int64Form || c.unit != nanos) {
+		return false
+	}
+	for ; len(src) >= c.width; src = src[c.width:] {
+		if n := int64(binary.LittleEndian.Uint64(src)); n%1000 != 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func (c *conversion) toMicros(times []int64) {
 	switch c.unit {
 	case millis:
 		for i, t := range times {
-			if times[i] = t * 1000; times[i]/1000 != t {
-				damaged("the time %d ms is out of range", t)
+			switch times[i] = t * 1000; {
+			case times[i]/1000 == t:
+			case t == math.MaxInt64 || t == -math.MaxInt64: // DuckDB's infinities, in any unit
+				times[i] = t
+			default:
+				fail(fmt.Errorf("it has a time of %d ms, which is beyond the range of %s", t, c.t))
 			}
 		}
 	case nanos:

@@ -1,6 +1,10 @@
 package parquet
 
-import "math"
+import (
+	"errors"
+	"math"
+	"unsafe"
+)
 
 // parse reads a FileMetaData. The numbers of fields, here and elsewhere, are those of parquet.thrift.
 func (f *File) parse(t thrift) {
@@ -13,6 +17,7 @@ func (f *File) parse(t thrift) {
 			f.parseSchema(m)
 		case 4:
 			n, group := m.list()
+			f.hold(n * int64(unsafe.Sizeof(RowGroup{})) * 5 / 4) // as a slice grows
 			for range n {
 				f.addRowGroup(group)
 			}
@@ -48,6 +53,7 @@ func (f *File) addRowGroup(group member) {
 				c.parse(element, nil)
 				outside = outside || c.start < int64(len(Magic)) || c.stored < 0 || c.stored > f.footerStart-c.start
 				g.Offset, g.Bytes, fewest = min(g.Offset, c.start), g.Bytes+c.stored, min(fewest, c.values)
+				f.describedTo = max(f.describedTo, c.start+c.stored, c.indexesEnd)
 				leaf.demand = leaf.demand.Max(c.demand(leaf))
 				if leaf.repetition == 0 {
 					mostFlat = max(mostFlat, c.values)
@@ -62,6 +68,8 @@ func (f *File) addRowGroup(group member) {
 	case g.Rows == 0 && mostFlat == 0 || g.Rows > 0 && len(f.leaves) == 0:
 	case chunks == 0 || g.Rows < 0 || g.Rows > fewest || g.Rows < mostFlat || g.Rows > math.MaxInt64-f.Rows:
 		damaged("a row group claims %d rows, which is not what its columns have", g.Rows)
+	case outside && f.footerStart == int64(len(Magic)):
+		fail(errors.New("it has only a summary of other Parquet files, and no rows; read their directory"))
 	case outside:
 		damaged("a column of row group %d lies outside the file", len(f.RowGroups))
 	default:
@@ -92,13 +100,19 @@ type chunk struct {
 	codec                codec
 	dictionary           int64  // its stored size, or 0 if that is unknown
 	encodings            uint32 // a bit for each
+	indexesEnd           int64  // of its page indexes and its Bloom filter
 }
 
 // parse reads a ColumnChunk, and its statistics if there is a place for them.
 func (c *chunk) parse(column member, stated *statedStatistics) {
-	var dictionary int64
+	var dictionary, offsetIndexEnd, columnIndexEnd, bloomEnd int64
 	for outer := range column.fields() {
-		if outer.id == 8 || outer.id == 9 {
+		switch outer.id {
+		case 4, 5: // an offset and a length, as are the next two
+			offsetIndexEnd += outer.int()
+		case 6, 7:
+			columnIndexEnd += outer.int()
+		case 8, 9:
 			fail(errEncrypted)
 		}
 		if outer.id != 3 {
@@ -127,9 +141,12 @@ func (c *chunk) parse(column member, stated *statedStatistics) {
 				if stated != nil {
 					stated.parse(m)
 				}
+			case 14, 15:
+				bloomEnd += m.int()
 			}
 		}
 	}
+	c.indexesEnd = max(offsetIndexEnd, columnIndexEnd, bloomEnd)
 	// Some writers give 0 for a page that is not there.
 	if dictionary >= int64(len(Magic)) && (dictionary < c.start || c.start == 0) {
 		c.start, c.dictionary = dictionary, c.start-dictionary

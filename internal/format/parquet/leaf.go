@@ -23,7 +23,8 @@ type leaf struct {
 
 	textShare int // about how many bytes of strings a read may give
 	maxValue  int
-	spool     *spool // that takes the chunk if a page is beyond its share, or nil
+	warn      func(string) // or nil, once it has been called
+	spool     *spool       // that takes the chunk if a page is beyond its share, or nil
 	spooled   bool
 	scratch   *scratch
 	memory    *allowance

@@ -12,11 +12,12 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"unsafe"
+	"math"
 
 	"github.com/mrbatch/mrbatch/internal/query/types"
 )
@@ -45,6 +46,8 @@ type File struct {
 	footerStart int64
 	footer      []byte // or nil
 	writer      string
+	size, most  int64 // of the memory that it holds
+	describedTo int64 // the end of the last thing in the file that the footer tells of
 }
 
 // A RowGroup is some rows that can be read apart from the others.
@@ -56,7 +59,19 @@ type RowGroup struct {
 }
 
 // Open reads a file's footer. Its errors, like a Reader's, lack the file's name.
-func Open(src io.ReaderAt, size int64) (_ *File, err error) {
+func Open(src io.ReaderAt, size int64) (*File, error) { return OpenWithin(src, size, math.MaxInt64) }
+
+// A FooterError says that a footer would take more memory than it was allowed.
+type FooterError struct {
+	Need int64 // at least
+}
+
+func (e *FooterError) Error() string {
+	return fmt.Sprintf("its footer takes %d bytes of memory at least", e.Need)
+}
+
+// OpenWithin is Open, but gives a [FooterError] before the File's Size would pass most.
+func OpenWithin(src io.ReaderAt, size, most int64) (_ *File, err error) {
 	defer catch(&err)
 	tail := make([]byte, min(size, tailSize))
 	readAt(src, tail, size-int64(len(tail)))
@@ -72,12 +87,12 @@ func Open(src io.ReaderAt, size int64) (_ *File, err error) {
 		fail(errCutShort)
 	}
 	length := int64(binary.LittleEndian.Uint32(trailer))
-	f := &File{footerStart: size - trailerSize - length}
+	f := &File{footerStart: size - trailerSize - length, most: most, describedTo: int64(len(Magic))}
 	if f.footerStart < int64(len(Magic)) {
 		damaged("its footer of %d bytes is longer than the file", length)
 	}
 	if length <= keptFooter {
-		f.footer = make([]byte, length)
+		f.footer, f.size = make([]byte, length), length
 		missing := max(length+trailerSize-int64(len(tail)), 0)
 		readAt(src, f.footer[:missing], f.footerStart)
 		copy(f.footer[missing:], tail[int64(len(tail))-trailerSize-(length-missing):])
@@ -85,7 +100,25 @@ func Open(src io.ReaderAt, size int64) (_ *File, err error) {
 	var in input
 	f.seekFooter(&in, src, f.footerStart, size-trailerSize)
 	f.parse(thrift{&in})
+	f.refuseJoined(src)
 	return f, nil
+}
+
+// refuseJoined fails if the footer is that of a file which follows others, as cat makes them.
+// Its offsets would lead into the first, whose pages may well decode. The bytes that it does not
+// account for are then as many as come before its own file, and a few that some writers add.
+func (f *File) refuseJoined(src io.ReaderAt) {
+	const leastFile, mostAdded, seam = 24, 32 << 10, Magic + Magic
+	unaccounted := f.footerStart - f.describedTo
+	if unaccounted < leastFile {
+		return
+	}
+	start := max(unaccounted-mostAdded, 0)
+	near := make([]byte, unaccounted+int64(len(Magic))-start)
+	readAt(src, near, start)
+	if i := bytes.LastIndex(near, []byte(seam)); i >= 4 && int64(binary.LittleEndian.Uint32(near[i-4:])) < start+int64(i) {
+		fail(errors.New("it is several Parquet files joined end to end; name each, or their directory, as an input"))
+	}
 }
 
 // seekFooter points an input at a part of the footer.
@@ -97,9 +130,13 @@ func (f *File) seekFooter(in *input, src io.ReaderAt, start, end int64) {
 }
 
 // Size is about how many bytes of memory f holds.
-func (f *File) Size() int64 {
-	const perLeaf = 512
-	return int64(len(f.footer) + cap(f.RowGroups)*int(unsafe.Sizeof(RowGroup{})) + len(f.leaves)*perLeaf)
+func (f *File) Size() int64 { return f.size }
+
+// hold accounts for memory that f is about to take.
+func (f *File) hold(bytes int64) {
+	if f.size += bytes; f.size > f.most {
+		fail(&FooterError{f.size})
+	}
 }
 
 var errCutShort = errors.New("it does not end as a Parquet file does; it is cut short, still being written, or not Parquet")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -51,7 +52,9 @@ func TestOddFiles(t *testing.T) {
 		{"halves", sketch{schema: leafOf(fixedType, record{2: 2, 10: record{15: record{}}}), rows: 3, pages: plainPage(3, "\x00\xc1\x00\x7c\x01\x7e")}, "FLOAT [-2.5 inf nan]"},
 		{"decimals of any length", sketch{schema: leafOf(bytesType, record{6: 5, 7: 2, 8: 20}), rows: 2, pages: plainPage(2, two+"\xff\x6a"+one+"\x07")}, "DECIMAL(20,2) [-1.50 0.07]"},
 		{"a decimal of 50 digits", sketch{schema: leafOf(bytesType, record{6: 5, 7: 2, 8: 50}), rows: 1, pages: plainPage(1, two+"\xff\x6a")}, "DOUBLE [-1.5]"},
+		{"infinite milliseconds", sketch{schema: leafOf(int64Type, record{6: 9}), rows: 1, pages: plainPage(1, "\xff\xff\xff\xff\xff\xff\xff\x7f")}, "TIMESTAMP [294247-01-10"},
 
+		{"a summary of other files", sketch{schema: ints, rows: 2, chunk: record{7: 100}}, "only a summary"},
 		{"encryption", sketch{schema: ints, rows: 2, pages: pair, footer: record{8: record{}}}, "encrypted"},
 		{"LZO", sketch{schema: ints, rows: 2, pages: pair, chunk: record{4: int(lzoCodec)}}, "LZO, which is not supported"},
 		{"an unknown encoding", sketch{schema: ints, rows: 1, pages: page(1, 77, 4, []byte(one))}, "encoding numbered 77"},
@@ -73,6 +76,65 @@ func TestOddFiles(t *testing.T) {
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %.100s, want %s", c.name, got, c.want)
+		}
+	}
+}
+
+func TestJoinedFilesAreRefused(t *testing.T) {
+	names, files := samples()
+	for _, first := range names {
+		for _, last := range names {
+			src := bytes.NewReader(slices.Concat(files[first], files[last]))
+			if _, err := Open(src, src.Size()); err == nil || !strings.Contains(err.Error(), "joined end to end") {
+				t.Errorf("%s and then %s: %v", first, last, err)
+			}
+		}
+	}
+	// Bytes that a footer does not account for are not enough.
+	pages := plainPage(1, "\x01\x00\x00\x00")
+	_, _, err := readAll(sketch{schema: leafOf(int32Type, nil), rows: 1, pages: append(pages, make([]byte, 100)...), chunk: record{7: len(pages)}}.bytes(), Options{})
+	check(t, err)
+}
+
+func TestFooterIsWeighedBeforeItIsBuilt(t *testing.T) {
+	const most = 1 << 20
+	group := func(name string, children int) []record { return []record{{3: required, 4: name, 5: children}} }
+	ints := leafOf(int32Type, nil)
+	for name, s := range map[string]sketch{
+		"fields":     {schema: append(group("g", 5000), slices.Repeat(ints, 5000)...)},
+		"paths":      {schema: append(group(strings.Repeat("g", 60000), 100), slices.Repeat(ints, 100)...)},
+		"row groups": {schema: ints, groups: 30000},
+	} {
+		src := bytes.NewReader(s.bytes())
+		_, err := OpenWithin(src, src.Size(), most)
+		if large, ok := errors.AsType[*FooterError](err); !ok || large.Need <= most {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestDroppedNanosecondsAreToldOnce(t *testing.T) {
+	inNanos := func(m meaning, utc bool) []record {
+		return leafOf(int64Type, record{10: record{int(m): record{1: utc, 2: record{nanos: record{}}}}})
+	}
+	for i, c := range []struct {
+		schema   []record
+		value    int64
+		day      string
+		warnings int
+	}{
+		{inNanos(timestampMeaning, true), 1001, "", 1},
+		{inNanos(timestampMeaning, true), -2000, "", 0},
+		{inNanos(timestampMeaning, false), 1001, "", 0},
+		{inNanos(timeMeaning, false), 1, "", 1},
+		{leafOf(int96Type, nil), 1001, "\x8c\x3d\x25\x00", 1},
+		{leafOf(int96Type, nil), 1000, "\x8c\x3d\x25\x00", 0},
+	} {
+		body, warnings := string(binary.LittleEndian.AppendUint64(nil, uint64(c.value)))+c.day, 0
+		data := sketch{schema: c.schema, rows: 1, groups: 2, pages: plainPage(1, body)}.bytes()
+		_, _, err := readAll(data, Options{Memory: 1 << 20, Warn: func(string) { warnings++ }})
+		if err != nil || warnings != c.warnings {
+			t.Errorf("case %d: %d warnings, and %v", i, warnings, err)
 		}
 	}
 }

@@ -28,6 +28,8 @@ type Options struct {
 	Hold func(total int64) error
 	// Temp, unless nil, lets columns that do not fit together be read through a temporary file.
 	Temp *Temp
+	// Warn, unless nil, is told of a column whose values are not read exactly.
+	Warn func(message string)
 }
 
 // A Reader reads row groups, for one goroutine. The zero Reader is ready for Reset.
@@ -103,7 +105,7 @@ func (r *Reader) bind() {
 		s := r.file.shapes[o.Columns[k]]
 		c.nested.name, c.nested.shape = r.file.Columns[o.Columns[k]].Name, s
 		for i, l := range c.leaves {
-			l.field, l.maxValue = r.file.leaves[s.first+i], o.MaxValue
+			l.field, l.maxValue, l.warn = r.file.leaves[s.first+i], o.MaxValue, o.Warn
 		}
 		if len(c.codes) < o.MaxRows && s.children == nil {
 			r.memory.used += int64(4 * (o.MaxRows - len(c.codes)))

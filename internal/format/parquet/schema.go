@@ -9,6 +9,9 @@ import (
 // maxElements bounds a schema, whose elements take a hundred times their bytes in memory.
 const maxElements = 1 << 15
 
+// elementSize is about the memory that each takes, beside its name.
+const elementSize = 512
+
 // physical is how a leaf's values are stored.
 type physical int
 
@@ -69,12 +72,14 @@ func (f *File) parseSchema(list member) {
 	if left > maxElements {
 		fail(fmt.Errorf("its schema has %d fields, and the most is %d", left, maxElements))
 	}
+	f.hold(left * elementSize)
 	var parse func(depth int) *element
 	parse = func(depth int) *element {
 		if left--; left < 0 || depth > maxDepth {
 			damaged("its schema lacks fields, or is nested more than %d deep", maxDepth)
 		}
 		e, children := parseElement(next)
+		f.hold(int64(len(e.name)))
 		for range children {
 			// A group without leaves stores nothing.
 			if child := parse(depth + 1); child.physical != groupType || child.children != nil {
@@ -163,6 +168,7 @@ func (f *File) value(e *element, path string, at levels) *shape {
 	default:
 		s.t = types.StructOf()
 		for _, child := range e.children {
+			f.hold(int64(len(path) + len(child.name)))
 			m := f.member(child, path+"."+child.name, at)
 			s.children, s.t.Fields = append(s.children, m), append(s.t.Fields, types.Field{Name: child.name, Type: m.t})
 		}

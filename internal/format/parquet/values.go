@@ -88,7 +88,7 @@ func (l *leaf) decode(v *vector.Vector, at, n int) int {
 			v.Ints[at+i] = int64(bit & 1)
 		}
 	case e == plainEncoding && l.width > 0:
-		l.fixed(v, at, n, l.body.take(n*l.width))
+		l.setFixed(v, at, n, l.body.take(n*l.width))
 	case e == plainEncoding:
 		return l.plainStrings(v, at, n)
 	case e == deltaEncoding:
@@ -96,13 +96,21 @@ func (l *leaf) decode(v *vector.Vector, at, n int) int {
 	case e == splitEncoding:
 		l.built = l.memory.room(l.built[:0], n*l.width)
 		l.split.read(l.built[:n*l.width], &l.body, l.width)
-		l.fixed(v, at, n, l.built)
+		l.setFixed(v, at, n, l.built)
 	case e == deltaLengthEncoding:
 		return l.measuredStrings(v, at, n)
 	default:
 		return l.prefixedStrings(v, at, n)
 	}
 	return n
+}
+
+func (l *leaf) setFixed(v *vector.Vector, at, n int, src []byte) {
+	if l.warn != nil && l.cutsNanos(src[:n*l.width]) {
+		l.warn(fmt.Sprintf("the column %s has digits past the microsecond, which are dropped", l.path))
+		l.warn = nil
+	}
+	l.fixed(v, at, n, src)
 }
 
 func (l *leaf) canSkipValues() bool {
@@ -127,7 +135,7 @@ func (l *leaf) deltas(v *vector.Vector, at, n int) {
 		// Four bytes of each are overwritten by the next, if the type has 32 bits.
 		binary.LittleEndian.PutUint64(plain[i*l.width:], uint64(number))
 	}
-	l.fixed(v, at, n, plain)
+	l.setFixed(v, at, n, plain)
 }
 
 func (l *leaf) checkLength(n int) {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
-	"github.com/mrbatch/mrbatch/internal/engine/control"
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/format/parquet"
 	"github.com/mrbatch/mrbatch/internal/query/plan"
@@ -19,11 +19,15 @@ import (
 type parquetFile struct {
 	input.Framing
 	footer *parquet.File
-	names  []string // of its columns, with no two alike
+	names  []string    // of its columns, with no two alike
+	where  whereSource // or nil, without --where
 }
 
 // RowGroups implements [input.RowGroups]. The tasks consult the statistics, so that they do it in parallel.
 func (f *parquetFile) RowGroups() []input.RowGroup {
+	if f.where != nil {
+		return f.where.RowGroups()
+	}
 	groups := make([]input.RowGroup, len(f.footer.RowGroups))
 	for i, g := range f.footer.RowGroups {
 		groups[i] = input.RowGroup{Index: i, Offset: g.Offset, Size: g.Bytes}
@@ -31,15 +35,24 @@ func (f *parquetFile) RowGroups() []input.RowGroup {
 	return groups
 }
 
-func (t *fileTable) learnParquet(f input.File) (*parquetFile, error) {
-	switch {
-	case t.lines:
-		return nil, fmt.Errorf("%s: it is a Parquet file, which has no lines; read_parquet reads it", f.Name)
-	case len(t.Where) > 0:
-		return nil, control.ConfigErrorf("%s: a query does not apply --where to a Parquet file; write the condition after WHERE", f.Name)
+// frameParquet is for a scan, whose footers have their memory set aside.
+func (t *fileTable) frameParquet(file input.File) (*parquetFile, error) {
+	f, err := t.learnParquet(file, math.MaxInt64)
+	if err == nil && len(t.Where) > 0 {
+		f.where, err = t.frameWhere(file)
 	}
-	footer, err := parquet.Open(f.Parquet, f.Size)
-	if err != nil {
+	return f, err
+}
+
+// learnParquet reads a footer, which may take most bytes.
+func (t *fileTable) learnParquet(f input.File, most int64) (*parquetFile, error) {
+	if t.lines {
+		return nil, fmt.Errorf("%s: it is a Parquet file, which has no lines; read_parquet reads it", f.Name)
+	}
+	footer, err := parquet.OpenWithin(f.Parquet, f.Size, most)
+	if large, ok := errors.AsType[*parquet.FooterError](err); ok {
+		return nil, f.Parquet.Memory.Exceeded("the footer of "+f.Name, large.Need)
+	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
 	if t.binaryAsText {
@@ -61,7 +74,7 @@ func (t *fileTable) withParquet(q *input.Queue, index int, use func(input.File, 
 		return err
 	}
 	defer closeFile()
-	f, err := t.learnParquet(file)
+	f, err := t.learnParquet(file, file.Parquet.Memory.Most)
 	if err == nil {
 		use(file, f)
 	}
@@ -216,8 +229,10 @@ func (c *Catalog) reserveForParquet(p *plan.Plan) error {
 	)
 	var need parquet.Demand
 	var byDefault, footer int64
+	screened := false
 	for id, t := range c.tables {
 		byDefault, footer = max(byDefault, t.decodingLimit), max(footer, t.footerSize)
+		screened = screened || len(t.Where) > 0 && t.decodingLimit > 0
 		for scan := range scans(p, id) {
 			var all parquet.Demand
 			for _, f := range scan.Fields {
@@ -228,6 +243,9 @@ func (c *Catalog) reserveForParquet(p *plan.Plan) error {
 	}
 	if byDefault == 0 {
 		return nil
+	}
+	if screened { // by a second reader, of columns that the plan does not know
+		return c.setup.Reserve(6 * footer)
 	}
 	// A reader gives a quarter of its share to requests. What does not fit in the rest is spooled.
 	share := min(max(need.Usual+need.Usual/2+besides, min(byDefault/8, bestShare)), byDefault)

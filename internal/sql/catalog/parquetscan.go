@@ -2,10 +2,12 @@ package catalog
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/mrbatch/mrbatch/internal/engine/input"
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/format/parquet"
 	"github.com/mrbatch/mrbatch/internal/query/exec"
 	"github.com/mrbatch/mrbatch/internal/query/expr"
@@ -25,9 +27,11 @@ type parquetScanner struct {
 	env     expr.Env
 	maxRows int
 	temp    parquet.Temp
+	warn    func(message string)
 
 	file    *parquetFile
 	reader  parquet.Reader
+	screen  screen
 	ids     []expr.ColumnID // of the reader's columns
 	bounds  []*expr.Expr    // conditions that a row group's statistics may rule out
 	outputs []*expr.Evaluator
@@ -36,7 +40,8 @@ type parquetScanner struct {
 
 func (t *fileTable) newParquetScanner(q *exec.Query, n *plan.Scan, columns []*column, keys []exec.KeyFilter) *parquetScanner {
 	temp := parquet.Temp{Context: q.Session.Control().Context(), Dir: q.Session.Spill().Dir}
-	return &parquetScanner{table: t, node: n, columns: columns, keys: keys, env: q.Env, maxRows: q.BatchRows(), temp: temp}
+	warn := func(message string) { q.Session.Control().Warn(t.name + ": " + message) }
+	return &parquetScanner{warn: warn, table: t, node: n, columns: columns, keys: keys, env: q.Env, maxRows: q.BatchRows(), temp: temp}
 }
 
 func (s *parquetScanner) run(w *exec.Worker, f *parquetFile, push exec.Push) error {
@@ -46,6 +51,9 @@ func (s *parquetScanner) run(w *exec.Worker, f *parquetFile, push exec.Push) err
 		if err := s.begin(f, file, func(total int64) error { return w.Task.Input().Hold(total) }); err != nil {
 			return fmt.Errorf("%s: %w", file.Name, err)
 		}
+	}
+	if f.where != nil {
+		s.screen.begin(f.where, w.Task, &s.reader)
 	}
 	var pushErr error
 	project := func(b *vector.Batch) (err error) {
@@ -61,6 +69,9 @@ func (s *parquetScanner) run(w *exec.Worker, f *parquetFile, push exec.Push) err
 	for _, g := range task.RowGroups() {
 		wanted, err := s.mayHaveRows(file, g.Index)
 		if wanted {
+			if f.where != nil {
+				s.screen.enter(g.Index)
+			}
 			task.CountRecords(f.footer.RowGroups[g.Index].Rows)
 			err = s.reader.Read(file.Parquet, g.Index, func(b *vector.Batch) error { return exec.InHalves(b, project) })
 		}
@@ -70,6 +81,9 @@ func (s *parquetScanner) run(w *exec.Worker, f *parquetFile, push exec.Push) err
 		if err != nil {
 			// An earlier task may yet give a LIMIT all its rows.
 			if err := w.AwaitTurn(); err != nil || w.Task.StepEnded() {
+				return err
+			}
+			if _, short := errors.AsType[*memory.Error](err); short { // which names the file
 				return err
 			}
 			return fmt.Errorf("%s: %w", file.Name, err)
@@ -88,7 +102,7 @@ func (s *parquetScanner) mayHaveRows(file input.File, group int) (bool, error) {
 }
 
 func (s *parquetScanner) begin(f *parquetFile, file input.File, hold func(int64) error) error {
-	options := parquet.Options{MaxRows: s.maxRows, MaxValue: s.env.MaxValue, Memory: file.Parquet.Memory.Share, Hold: hold, Temp: &s.temp}
+	options := parquet.Options{MaxRows: s.maxRows, MaxValue: s.env.MaxValue, Memory: file.Parquet.Memory.Share, Hold: hold, Temp: &s.temp, Warn: s.warn}
 	s.file, s.ids, s.bounds, s.outputs = nil, nil, nil, nil
 	fields := map[expr.ColumnID]*expr.Expr{}
 	for k, place := range s.table.places(f, s.columns) {
@@ -113,6 +127,10 @@ func (s *parquetScanner) begin(f *parquetFile, file input.File, hold func(int64)
 	var err error
 	if options.Filters, err = s.filters(fields); err != nil {
 		return err
+	}
+	if f.where != nil {
+		options.Memory, options.Hold = halved(file.Parquet.Memory, hold)
+		options.Filters = slices.Insert(options.Filters, 0, parquet.Filter{Keep: s.screen.keep})
 	}
 	for _, c := range s.node.Columns() {
 		output, err := expr.Compile(fields[c.ID], s.ids, s.env)

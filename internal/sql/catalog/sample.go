@@ -68,8 +68,8 @@ func (t *fileTable) sampleFile(q *input.Queue, index int, sizes input.SampleSize
 	if t.files.IsParquet(index) {
 		return t.addParquet(q, index)
 	}
-	if t.onlyParquet {
-		return fmt.Errorf("%s: it is not a Parquet file, or its first bytes are damaged", t.files.File(index).Name)
+	if file := t.files.File(index); t.onlyParquet && file.Size != 0 { // Hive leaves empty files among its own
+		return fmt.Errorf("%s: it is not a Parquet file, or its first bytes are damaged", file.Name)
 	}
 	sample, f, head, err := t.readSample(q, index, sizes, maxRecord)
 	if err != nil || len(head) == 0 {

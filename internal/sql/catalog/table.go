@@ -210,7 +210,7 @@ func (t *fileTable) pick(f *file, head []byte, wanted []*column) error {
 func (t *fileTable) frame(wanted []*column) input.FrameFunc {
 	return func(f input.File, head []byte) (input.Framing, error) {
 		if f.Parquet != nil {
-			return t.learnParquet(f)
+			return t.frameParquet(f)
 		}
 		learnt, err := t.learn(f, head)
 		if err != nil {

@@ -109,9 +109,9 @@ func (c *chunk) parse(column member, stated *statedStatistics) {
 	for outer := range column.fields() {
 		switch outer.id {
 		case 4, 5: // an offset and a length, as are the next two
-			offsetIndexEnd += outer.int()
+			offsetIndexEnd += outer.intOr(0)
 		case 6, 7:
-			columnIndexEnd += outer.int()
+			columnIndexEnd += outer.intOr(0)
 		case 8, 9:
 			fail(errEncrypted)
 		}
@@ -142,7 +142,7 @@ func (c *chunk) parse(column member, stated *statedStatistics) {
 					stated.parse(m)
 				}
 			case 14, 15:
-				bloomEnd += m.int()
+				bloomEnd += m.intOr(0)
 			}
 		}
 	}

@@ -40,6 +40,7 @@ func TestOddFiles(t *testing.T) {
 		want string
 	}{
 		{"a dictionary at offset 0", sketch{schema: ints, rows: 2, pages: pair, chunk: record{11: 0}}, "INTEGER [1 2]"},
+		{"fields of a writer's own", sketch{schema: ints, rows: 2, pages: pair, chunk: record{12: record{9: "own"}, 15: []record{{1: 1}}}}, "INTEGER [1 2]"},
 		{"a chunk's size without a header", short, "INTEGER [10 20 10"},
 		{"empty and index pages", sketch{schema: ints, rows: 2, pages: slices.Concat(plainPage(0, ""), headed(record{1: 1}, "index"), pair)}, "INTEGER [1 2]"},
 		{"levels packed from the high bit", sketch{schema: optionalInts, rows: 3, pages: headed(record{5: record{1: 3, 2: 0, 3: 4}}, "\xa0"+one+two)}, "INTEGER [1 NULL 2]"},

@@ -53,9 +53,9 @@ func (s *statedStatistics) parse(statistics member) {
 			b, ok := m.bytes(maxBound)
 			s.bounds[which], s.has[which] = string(b), ok
 		case 3:
-			s.nulls = m.int()
+			s.nulls = m.intOr(-1)
 		case 9:
-			s.nans = m.int()
+			s.nans = m.intOr(-1)
 		}
 	}
 }

@@ -124,6 +124,14 @@ func (m member) int() int64 {
 	return zigzag(m.uvarint())
 }
 
+// intOr is int for a field that reading can do without. Some writers have put a type of their own under its number.
+func (m member) intOr(otherwise int64) int64 {
+	if m.wire < wireInt16 || m.wire > wireInt64 {
+		return otherwise
+	}
+	return m.int()
+}
+
 // size reads a number of 32 bits that cannot be negative.
 func (m member) size() int {
 	n := m.int()

@@ -15,6 +15,9 @@ import (
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 )
 
+// heldFooters is how many footers' memory a scan takes. The engine lists the row groups too, and opens a file while the last is being read.
+const heldFooters = 3
+
 // A parquetFile is the framing of a Parquet file.
 type parquetFile struct {
 	input.Framing
@@ -51,7 +54,7 @@ func (t *fileTable) learnParquet(f input.File, most int64) (*parquetFile, error)
 	}
 	footer, err := parquet.OpenWithin(f.Parquet, f.Size, most)
 	if large, ok := errors.AsType[*parquet.FooterError](err); ok {
-		return nil, f.Parquet.Memory.Exceeded("the footer of "+f.Name, large.Need)
+		return nil, f.Parquet.Memory.Exceeded("the footer of "+f.Name, heldFooters*large.Need)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
@@ -245,12 +248,11 @@ func (c *Catalog) reserveForParquet(p *plan.Plan) error {
 		return nil
 	}
 	if screened { // by a second reader, of columns that the plan does not know
-		return c.setup.Reserve(6 * footer)
+		return c.setup.Reserve(2 * heldFooters * footer)
 	}
 	// A reader gives a quarter of its share to requests. What does not fit in the rest is spooled.
 	share := min(max(need.Usual+need.Usual/2+besides, min(byDefault/8, bestShare)), byDefault)
 	most := min(need.Most+share/2+besides, byDefault+byDefault/2)
 	_ = c.setup.ReserveForParquet(share, most) // if that is too much the default stays, and a scan says what it lacks
-	// The engine lists the row groups too, and opens a file while the last is being read.
-	return c.setup.Reserve(3 * footer)
+	return c.setup.Reserve(heldFooters * footer)
 }

@@ -1,12 +1,15 @@
 package parquet
 
 import (
+	"cmp"
 	"io"
 	"slices"
 )
 
 const (
 	leastRequest, bestRequest = 1 << 10, 8 << 20
+	// leastLeaf is about what a leaf's buffers take when memory is tight.
+	leastLeaf = 6 * leastRequest
 	// widestGap is the most unwanted bytes that are read to save a request.
 	widestGap = 32 << 10
 )
@@ -98,17 +101,16 @@ func (r *Reader) joinRequests(ahead int64) {
 
 // ask gets leave for the buffers to take total bytes. A refusal is for all that the row group is likely to need.
 func (r *Reader) ask(total int64) (granted int64) {
-	hold := r.options.Hold
-	if hold == nil {
-		return total
-	}
-	if err := hold(total); err != nil {
-		if whole := hold(max(total, r.memory.used+r.stillWanted())); whole != nil {
-			err = whole
-		}
-		fail(err)
-	}
+	r.askFor(total, func() int64 { return r.memory.used + r.stillWanted() })
 	return total
+}
+
+func (r *Reader) askFor(total int64, likely func() int64) {
+	if hold := r.options.Hold; hold != nil {
+		if err := hold(total); err != nil {
+			fail(cmp.Or(hold(max(total, likely())), err))
+		}
+	}
 }
 
 // stillWanted estimates what the leaves have yet to allocate, by the first pages of each.
@@ -116,7 +118,7 @@ func (r *Reader) stillWanted() (bytes int64) {
 	var unused error
 	defer catch(&unused)
 	if r.described < 0 {
-		return 0
+		return int64(len(r.leaves)) * leastLeaf
 	}
 	var largest int64
 	for _, l := range r.leaves {
@@ -141,7 +143,7 @@ func (r *Reader) stillWanted() (bytes int64) {
 			wanted += min(b.size, b.streamMemory()+bestBody)
 		}
 		if wanted += wanted / 8; r.tight {
-			bytes, largest = bytes+6*leastRequest, max(largest, int64(wanted))
+			bytes, largest = bytes+leastLeaf, max(largest, int64(wanted))
 		} else {
 			bytes += int64(max(wanted-cap(l.body.buf)-cap(l.dictionary.text)-l.dictionary.room*l.entrySize(), 0))
 		}

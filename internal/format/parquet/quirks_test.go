@@ -114,6 +114,20 @@ func TestFooterIsWeighedBeforeItIsBuilt(t *testing.T) {
 	}
 }
 
+func TestColumnsAreWeighedBeforeTheyAreBuilt(t *testing.T) {
+	const leaves = 1000
+	chunks := slices.Repeat([]record{{3: record{5: 1, 9: len(Magic)}}}, leaves)
+	schema := append([]record{{3: required, 4: "g", 5: leaves}}, slices.Repeat(leafOf(int32Type, nil), leaves)...)
+	src := bytes.NewReader(sketch{schema: schema, footer: record{4: []record{{1: chunks, 3: 1}}}}.bytes())
+	o := within(64<<10, 1<<20)
+	o.Columns = []int{0}
+	var r Reader
+	r.Reset(must(Open(src, src.Size())), o)
+	if err := r.Read(src, 0, nil); !errors.Is(err, errMemory) || len(r.leaves) > 0 {
+		t.Errorf("%d leaves were made: %v", len(r.leaves), err)
+	}
+}
+
 func TestDroppedNanosecondsAreToldOnce(t *testing.T) {
 	inNanos := func(m meaning, utc bool) []record {
 		return leafOf(int64Type, record{10: record{int(m): record{1: utc, 2: record{nanos: record{}}}}})

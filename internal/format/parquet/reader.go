@@ -36,6 +36,7 @@ type Options struct {
 type Reader struct {
 	file    *File
 	options Options
+	built   bool // the columns have been made
 	columns []*column
 	leaves  []*leaf // of those, in the file's order
 	batch   vector.Batch
@@ -66,13 +67,30 @@ func (r *Reader) Reset(f *File, o Options) {
 	r.file, r.options, r.described = f, o, -1
 	if !alike || r.memory.used > o.Memory {
 		r.release()
+	} else if r.built {
+		r.bind()
 	}
-	r.bind()
 }
 
-// release drops all buffers.
+// release drops the columns and all buffers.
 func (r *Reader) release() {
 	*r = Reader{file: r.file, options: r.options, described: -1, scratch: cmp.Or(r.scratch, new(scratch))}
+}
+
+// build makes the columns. Thousands of them take megabytes before any page is read, so it asks first.
+func (r *Reader) build() {
+	var bytes, leaves int64
+	for _, index := range r.options.Columns {
+		s := r.file.shapes[index]
+		n := int64(s.end - s.first)
+		if bytes, leaves = bytes+n*int64(unsafe.Sizeof(leaf{})), leaves+n; s.children != nil {
+			bytes += n * (int64(unsafe.Sizeof(cursor{})) + 17*cursorRows)
+		}
+	}
+	if bytes > r.options.Memory {
+		r.askFor(bytes, func() int64 { return bytes + leaves*leastLeaf })
+	}
+	r.built, r.memory.used = true, bytes
 	r.footer.memory = &r.memory
 	r.equip(&r.spool.source, &r.shared)
 	for _, index := range r.options.Columns {
@@ -84,12 +102,11 @@ func (r *Reader) release() {
 			l.dictionary.values, c.leaves = vector.New(field.t), append(c.leaves, l)
 			if s.children != nil {
 				c.nested.cursors = append(c.nested.cursors, cursor{leaf: l, v: vector.New(field.t)})
-				r.memory.used += int64(unsafe.Sizeof(cursor{})) + 17*cursorRows
 			}
-			r.memory.used += int64(unsafe.Sizeof(*l))
 		}
 		r.columns, r.batch.Cols = append(r.columns, c), append(r.batch.Cols, c.v)
 	}
+	r.bind()
 }
 
 func (r *Reader) equip(l *leaf, streaming *decompressors) {
@@ -129,6 +146,8 @@ func (r *Reader) bind() {
 func (r *Reader) describe(src io.ReaderAt, group int) {
 	if r.described == group {
 		return
+	} else if !r.built {
+		r.build()
 	}
 	g := &r.file.RowGroups[group]
 	r.memory.granted, r.memory.ask = r.options.Memory, r.ask
@@ -190,7 +209,6 @@ func (r *Reader) Read(src io.ReaderAt, group int, push func(*vector.Batch) error
 		}
 		if r.spool.close(); r.memory.used > r.options.Memory {
 			r.release()
-			r.bind()
 		}
 	}()
 	defer catch(&err)
@@ -198,7 +216,6 @@ func (r *Reader) Read(src io.ReaderAt, group int, push func(*vector.Batch) error
 	r.scratch.current = nil
 	if r.describe(src, group); r.isTight() && !r.tight {
 		r.release() // as the buffers were sized for more room
-		r.bind()
 		r.describe(src, group)
 	}
 	r.push, r.first = push, g.First

@@ -142,6 +142,31 @@ func TestFoldersAndPatterns(t *testing.T) {
 	}
 }
 
+func TestEveryKeyIsReadOnce(t *testing.T) {
+	server := s3test.Start(t)
+	for _, key := range []string{"both/k", "both/k/1", "marked/j/1", "marked/k.txt", "marked/k/2", "in/out/part-00000", "in/./out/1"} {
+		server.Put(key, []byte(key+"\n"))
+	}
+	for _, empty := range []string{"marked/j", "marked/k", "marked/k-"} {
+		server.Put(empty, nil)
+	}
+	const both, marked = "both/k both/k/1", "marked/j/1 marked/k.txt marked/k/2"
+	for input, want := range map[string]string{
+		"both": both, "both/*": both, "both/**": both, "both/*/": "both/k/1", "both/k": "both/k", "both/k/": "both/k/1",
+		"marked": marked, "marked/*": marked, "marked/**": marked, "marked/[!k]": "marked/j/1",
+	} {
+		got := strings.Fields(mustCopy(t, mr.Config{Inputs: []string{bucket + input}}))
+		if slices.Sort(got); strings.Join(got, " ") != want {
+			t.Errorf("%s reads %q, want %q", input, got, want)
+		}
+	}
+	// A folder whose path only cleans to the output's is not left out as the output.
+	mustCopy(t, mr.Config{Inputs: []string{bucket + "in/./"}, OutputDir: bucket + "in/out", Overwrite: true})
+	if got := mustCopy(t, mr.Config{Inputs: []string{bucket + "in/out"}}); got != "in/./out/1\n" {
+		t.Errorf("the output is %q", got)
+	}
+}
+
 func TestEachByteIsFetchedOnce(t *testing.T) {
 	server, text := s3test.Start(t), lines(200_000)
 	server.Put("in", text)

@@ -85,6 +85,9 @@ func (s *Set) refuse(format string, args ...any) error {
 // placeOf is "" for a path that cannot be written, which creating it will explain.
 func placeOf(name string) string {
 	if scheme, isURL := storage.Scheme(name); isURL {
+		if scheme == "s3" { // where a//b and a/./b are other keys than a/b
+			return strings.TrimSuffix(name, "/")
+		}
 		return scheme + "://" + path.Clean(name[len(scheme)+len("://"):])
 	}
 	place, _, err := disk.Resolve(name)

@@ -88,14 +88,14 @@ func entriesOf(page *sdk.ListObjectsV2Output, asked *sdk.ListObjectsV2Input) (fo
 // in a key makes a folder that has no name, and is given the name nameless.
 func (c *Client) List(ctx context.Context, dir Path, prefix, nameless string) iter.Seq2[fs.FileInfo, error] {
 	return func(yield func(fs.FileInfo, error) bool) {
-		for entry, err := range c.scan(ctx, query{dir.Bucket, dir.prefix() + prefix, true, longestPage}) {
+		for entry, err := range c.withoutMarkers(ctx, query{dir.Bucket, dir.prefix() + prefix, true, longestPage}) {
 			if err != nil {
 				yield(nil, dir.fail("list", err))
 				return
 			}
 			name := entry.name[len(dir.prefix()):]
-			if name == "" || !entry.isDir && entry.size == 0 && strings.HasSuffix(name, folderSuffix) {
-				continue // it only marks a folder
+			if name == "" {
+				continue // the folder itself
 			}
 			entry.name, entry.isDir = strings.CutSuffix(name, "/")
 			if entry.name == "" {
@@ -104,6 +104,39 @@ func (c *Client) List(ctx context.Context, dir Path, prefix, nameless string) it
 			if !yield(entry, nil) {
 				return
 			}
+		}
+	}
+}
+
+// withoutMarkers is scan, less the empty objects that stand beside a folder only to mark it.
+func (c *Client) withoutMarkers(ctx context.Context, q query) iter.Seq2[*info, error] {
+	return func(yield func(*info, error) bool) {
+		var empty *info // which waits for the next key to tell if a folder has its name
+		for entry, err := range c.scan(ctx, q) {
+			if empty != nil && err == nil {
+				folder := empty.name + "/"
+				marks := entry.name == folder
+				if entry.name < folder { // as a.txt comes between a and a/
+					marks, err = c.isFolder(ctx, Path{q.bucket, folder})
+				}
+				if !marks && err == nil && !yield(empty, nil) {
+					return
+				}
+			}
+			switch empty = nil; {
+			case err != nil:
+				yield(nil, err)
+				return
+			case entry.isDir || entry.size > 0 || strings.HasSuffix(entry.name, "/"):
+				if !yield(entry, nil) {
+					return
+				}
+			case !strings.HasSuffix(entry.name, folderSuffix):
+				empty = entry
+			}
+		}
+		if empty != nil {
+			yield(empty, nil)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func (c *Client) Move(ctx context.Context, from, to Path) error {
 	})
 }
 
-// walk visits the key of an object, or each in a folder.
+// walk visits the key of an object, or each in a folder and then the empty object of the folder's name.
 func (c *Client) walk(ctx context.Context, p Path, op string, visit func(ctx context.Context, key string) error) error {
 	switch found, err := c.Stat(ctx, p); {
 	case err != nil:
@@ -83,7 +83,16 @@ func (c *Client) walk(ctx context.Context, p Path, op string, visit func(ctx con
 	case !found.IsDir():
 		return visit(ctx, p.Key)
 	}
-	return p.fail(op, each(ctx, c.below(ctx, p), func(ctx context.Context, object *info) error { return visit(ctx, object.name) }))
+	if err := each(ctx, c.below(ctx, p), func(ctx context.Context, object *info) error { return visit(ctx, object.name) }); err != nil {
+		return p.fail(op, err)
+	}
+	// Left alone, that marker would become a file.
+	if marker := (Path{p.Bucket, strings.TrimSuffix(p.Key, "/")}); !marker.onlyFolder() {
+		if object, err := c.head(ctx, marker); err == nil && object.size == 0 {
+			return visit(ctx, marker.Key)
+		}
+	}
+	return nil
 }
 
 // copy takes an object in pieces if it is larger than one request may copy.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/mrbatch/mrbatch/internal/storage/s3"
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -129,13 +131,21 @@ func definePut(flags *pflag.FlagSet) tool.Action {
 	})
 }
 
+// checkLocal explains what the system would report as a missing directory named "s3:".
+func checkLocal(path string) error {
+	if strings.HasPrefix(path, s3.Scheme) {
+		return fmt.Errorf("%s is not local; put copies from this machine, and get copies to it", path)
+	}
+	return nil
+}
+
 func localTree(source string) (tree, error) {
 	if source == "-" {
 		return tree{{size: -1}}, nil
 	}
 	switch info, err := os.Stat(source); {
 	case err != nil:
-		return nil, err
+		return nil, cmp.Or(checkLocal(source), err)
 	case info.Mode().IsRegular():
 		return tree{{size: info.Size()}}, nil
 	case !info.IsDir():
@@ -215,6 +225,9 @@ func defineGet(flags *pflag.FlagSet) tool.Action {
 			return err
 		}
 		last := args[len(args)-1]
+		if err := checkLocal(last); err != nil {
+			return err
+		}
 		info, err := os.Stat(last)
 		into, err := goesInto(last, len(sources), info, err)
 		if err != nil {
@@ -291,7 +304,9 @@ func (s *session) get(source place, items tree, target string, force bool) error
 		} else {
 			err = t.save(staging, it.name, source.join(it.name), existing != nil)
 		}
-		if err != nil {
+		if errors.Is(err, fs.ErrExist) { // as for an object and a folder of one name
+			return fmt.Errorf("%s: something else in the copy has the same name; get it on its own", source.join(it.name))
+		} else if err != nil {
 			return onTarget(err)
 		}
 	}

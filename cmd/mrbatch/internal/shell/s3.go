@@ -1,14 +1,15 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"iter"
-	"path"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/internal/storage/s3"
 )
 
@@ -34,45 +35,21 @@ func (p s3Place) Entries() iter.Seq2[fs.FileInfo, error] {
 	return p.store.List(p.ctx, p.Path, "", "/")
 }
 
-func (p s3Place) glob() ([]place, error) {
+func (p s3Place) glob() (matches []place, _ error) {
 	_, err := p.Stat()
-	first := strings.IndexAny(p.Key, "*?[")
 	if err == nil {
 		return []place{p}, nil
-	} else if first < 0 || !errors.Is(err, fs.ErrNotExist) {
+	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	dir := p.Key[:strings.LastIndexByte(p.Key[:first], '/')+1]
-	matches, listErr := p.at(dir).match(p.Key[len(dir):])
-	if listErr != nil || matches != nil {
-		return matches, listErr
+	keys, listErr := storage.Glob(p.Key, true, func(dir, prefix string) iter.Seq2[fs.FileInfo, error] {
+		return p.store.List(p.ctx, p.at(dir).Path, prefix, "")
+	})
+	if listErr != nil || keys == nil {
+		return nil, cmp.Or(listErr, err)
 	}
-	return nil, err
-}
-
-// match finds a pattern in the directory p. One that ends in a slash matches only directories.
-func (p s3Place) match(pattern string) (matches []place, _ error) {
-	part, rest, goesOn := strings.Cut(pattern, "/")
-	literal := part[:strings.IndexAny(part+"*", `*?[\`)]
-	for entry, err := range p.store.List(p.ctx, p.Path, literal, "") {
-		if err != nil {
-			return nil, err
-		}
-		found := p.at(p.Key + entry.Name())
-		if entry.IsDir() {
-			found.Key += "/" // an object may have the same name
-		}
-		switch matched, _ := path.Match(part, entry.Name()); { // a malformed pattern matches nothing
-		case !matched || goesOn && !entry.IsDir():
-		case rest == "":
-			matches = append(matches, found)
-		default:
-			inner, err := found.match(rest)
-			if err != nil {
-				return nil, err
-			}
-			matches = append(matches, inner...)
-		}
+	for _, key := range keys {
+		matches = append(matches, p.at(key))
 	}
 	return matches, nil
 }

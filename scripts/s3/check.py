@@ -192,7 +192,7 @@ class S3(unittest.TestCase):
         self.capped(64, "sql", query + " ORDER BY id", "-o", self.url + "out.parquet")
         self.assertTrue(pyarrow.parquet.read_table(io.BytesIO(self.get("out.parquet"))).to_pylist() == want)
 
-        self.capped(96, "sql", f"FROM '{self.url}out.parquet'", "-O", self.url + "days", "--format", "parquet", "--partition-by", "day")
+        self.capped(64, "sql", f"FROM '{self.url}out.parquet'", "-O", self.url + "days", "--format", "parquet", "--partition-by", "day")
         parts = self.keys("days/day=")
         self.assertEqual(len({key.split("/")[1] for key in parts}), 60)
         self.assertEqual(sum(pyarrow.parquet.read_metadata(io.BytesIO(self.get(key))).num_rows for key in parts), rows)

@@ -157,5 +157,5 @@ func (s *Session) tempError(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("temporary directory %s: %s (choose another with -T)", s.tempDir, err.Error())
+	return fmt.Errorf("S3's data passes through the temporary directory %s: %s (choose another with TMPDIR, or a job's -T)", s.tempDir, err.Error())
 }

@@ -3,11 +3,13 @@ package sort
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/jobs/internal/flagfile"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -47,16 +49,13 @@ func (l *fileList) load(cfg *mr.Config, onCluster bool) error {
 	case onCluster:
 		return tool.Usagef("a cluster's tasks cannot read the list of --files0-from: name the files, or their directory")
 	}
-	source := cfg.Stdin
-	if l.path != "-" {
-		file, err := os.Open(l.path)
-		if err != nil {
-			return readError("--files0-from", l.path, err)
-		}
-		defer file.Close()
-		source = file
+	var err error
+	if read := func(source io.Reader) error { return l.read(source, cfg.Memory) }; l.path == "-" {
+		err = read(cfg.Stdin)
+	} else {
+		err = flagfile.Read(context.Background(), cfg, "--files0-from", l.path, read)
 	}
-	if err := l.read(source, cfg.Memory); err != nil {
+	if err != nil {
 		return err
 	}
 	if l.count == 0 {
@@ -95,7 +94,7 @@ func (l *fileList) read(source io.Reader, memory int64) error {
 		case errors.Is(err, bufio.ErrBufferFull):
 			return l.errorf("name %d is longer than any path; %s", l.count+1, endInNUL)
 		case err != nil && !errors.Is(err, io.EOF):
-			return readError("--files0-from", l.path, err)
+			return flagfile.Error("--files0-from", l.path, err)
 		case len(name) == 0:
 			keep()
 			return nil

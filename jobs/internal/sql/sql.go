@@ -3,7 +3,9 @@
 package sql
 
 import (
+	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +18,8 @@ import (
 	"github.com/mrbatch/mrbatch/internal/sql/catalog"
 	"github.com/mrbatch/mrbatch/internal/sql/result"
 	"github.com/mrbatch/mrbatch/internal/sql/statement"
+	"github.com/mrbatch/mrbatch/internal/storage"
+	"github.com/mrbatch/mrbatch/jobs/internal/flagfile"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/tool"
 )
@@ -97,11 +101,9 @@ func (r *request) build(cfg *mr.Config, args []string) ([]mr.Stage, error) {
 	switch {
 	case r.file != "" && cluster.InTask(): // which is sent the plan
 	case r.file != "":
-		text, err := os.ReadFile(r.file)
-		if err != nil {
+		if err := flagfile.Read(context.Background(), cfg, "-f", r.file, r.readText); err != nil {
 			return nil, err
 		}
-		r.Text = strings.TrimPrefix(string(text), "\ufeff")
 	case len(args) == 0:
 		return nil, tool.Usagef("give a query, or -f FILE")
 	default:
@@ -123,6 +125,19 @@ func (r *request) build(cfg *mr.Config, args []string) ([]mr.Stage, error) {
 		return nil, err
 	}
 	return []mr.Stage{r.Stage(cfg, out)}, nil
+}
+
+func (r *request) readText(file io.Reader) error {
+	text, err := io.ReadAll(file)
+	if err != nil {
+		return flagfile.Error("-f", r.file, err)
+	}
+	r.Text = strings.TrimPrefix(string(text), "\ufeff")
+	// Errors quote the query, and the stats and the report quote them.
+	if err := storage.CheckNoKeys(r.Text); err != nil {
+		return tool.Usagef("%w", err)
+	}
+	return nil
 }
 
 // chooseFormat settles the format, if no flag has.

@@ -206,6 +206,26 @@ func TestFaultsAreTriedAgain(t *testing.T) {
 	}
 }
 
+func TestAnswersThatBreakOff(t *testing.T) {
+	for _, operation := range []string{"ListObjectsV2", "CreateMultipartUpload", "CompleteMultipartUpload"} {
+		t.Run(operation, func(t *testing.T) {
+			server := s3test.Start(t)
+			server.Put("in/1", []byte("a\n"))
+			var requests atomic.Int64
+			on(server, operation, func(w http.ResponseWriter, r *http.Request, store http.Handler) {
+				if requests.Add(1)%2 == 0 {
+					store.ServeHTTP(w, r)
+					return
+				}
+				w.Header().Set("Content-Length", "100")
+				_, _ = io.WriteString(w, `<?xml version="1.0"?><Resu`)
+			})
+			mustCopy(t, mr.Config{Inputs: []string{bucket + "in/"}, Output: bucket + "out"})
+			wantObjects(t, server, "out", map[string]string{"out": "a\n"})
+		})
+	}
+}
+
 func TestConnectionThatKeepsBreaking(t *testing.T) {
 	server := s3test.Start(t)
 	server.Put("in", lines(10))

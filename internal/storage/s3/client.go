@@ -16,6 +16,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -79,7 +80,7 @@ func (c *Client) configure() error {
 		o.Retryer = retry.NewStandard(func(o *retry.StandardOptions) {
 			// A batch job would rather wait than fail, so its retries have no shared quota.
 			o.MaxAttempts, o.RateLimiter = defaultAttempts, ratelimit.None
-			o.Retryables = slices.Insert(o.Retryables, 0, retry.IsErrorRetryable(retry.IsErrorRetryableFunc(unlessUntrusted)))
+			o.Retryables = slices.Insert(o.Retryables, 0, retry.IsErrorRetryable(retry.IsErrorRetryableFunc(worthRetrying)))
 			o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) { return backoff(attempt), nil })
 		})
 		// Many compatible stores refuse the newer checksums. Parts carry Content-MD5 instead.
@@ -95,10 +96,13 @@ func (c *Client) configure() error {
 	return nil
 }
 
-// unlessUntrusted gives up at once on a certificate, which the library takes for a broken connection.
-func unlessUntrusted(err error) aws.Ternary {
+// worthRetrying corrects the library, which takes an untrusted certificate for a broken
+// connection, and an answer that breaks off for a malformed one.
+func worthRetrying(err error) aws.Ternary {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
 		return aws.FalseTernary
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+		return aws.TrueTernary
 	}
 	return aws.UnknownTernary
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -64,6 +65,8 @@ func (c *Client) explain(ctx context.Context, bucket string, err error) error {
 		}
 	} else if broken, ok := errors.AsType[*url.Error](err); ok {
 		e.text = "no answer from S3: " + broken.Err.Error()
+	} else if errors.Is(err, io.ErrUnexpectedEOF) {
+		e.text = "S3's answer broke off"
 	}
 	switch {
 	case e.code == "NoSuchKey" || e.code == "NotFound":

@@ -38,3 +38,20 @@ func TestCapOnWritingLongAndWideParquet(t *testing.T) {
 	s.writesParquetInside(`sql "FROM read_csv('in.csv', header = false)"`, last, fmt.Sprint(rows))
 	s.writesParquetInside("sort in.csv --no-header --by 1:text", last, fmt.Sprint(rows))
 }
+
+func TestCapThatVeryWideParquetNames(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write("in.csv", randomGrid(rand.New(rand.NewPCG(1, 1)), 4, 4, 6000, 0, 0).text(","))
+	for _, args := range []string{
+		`sql "FROM read_csv('in.csv', header = false)" -o wide.parquet`,
+		"sort in.csv --no-header --by 1:text --format parquet -o out.parquet",
+		"sort wide.parquet --by c1 --format parquet -o out.parquet",
+	} {
+		memory := s.leastCap(args)
+		if s.capped(memory, args).staysInside(); memory > 160 {
+			t.Errorf("%s asks for %d MiB", args, memory)
+		}
+	}
+	s.queryInside(128, "SELECT count(c6000) FROM 'out.parquet'", "4")
+}

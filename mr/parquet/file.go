@@ -39,6 +39,16 @@ func (f *file) Size() int64 {
 	return f.footer.Size() + int64(perColumn*len(f.columns)+perGroup*f.RowGroups())
 }
 
+// Demand counts on the temporary file, through which columns are read in turn while it has half of the memory.
+func (f *file) Demand() int64 {
+	const perColumn = 2 * columnar.ColumnMemory
+	var largest int64
+	for i := range f.columns {
+		largest = max(largest, f.footer.Demand(i).Usual)
+	}
+	return f.Size() + 2*largest + perColumn*int64(len(f.columns))
+}
+
 func describeAll(fields []types.Field) []columnar.Column {
 	columns := make([]columnar.Column, len(fields))
 	for i, field := range fields {

@@ -32,6 +32,9 @@ func (s parquetSource) RowGroups() []input.RowGroup { return s.parquet.groups }
 // ParquetColumns has the types for jobs that copy rows.
 func (s parquetSource) ParquetColumns() []columnar.Column { return s.parquet.file.Columns() }
 
+// ParquetPicked has what each of the table's columns leads to.
+func (s parquetSource) ParquetPicked() []*columnar.Column { return s.parquet.picked }
+
 func (t *Table) frameParquet(file mr.File) (mr.Framing, error) {
 	s := t.newSource(file, t.columns())
 	err := s.openParquet(file)
@@ -57,15 +60,18 @@ func (s *source) openParquet(file mr.File) error {
 	if p.file, err = p.decoder.Open(file.Parquet, file.Size); err != nil {
 		return err
 	}
-	if limit, size := file.Parquet.Memory, p.file.Size(); size > limit.Most {
-		return limit.Exceeded("the footer of "+file.Name, size)
-	}
 	s.Format, s.reader, s.parquet = Parquet, p, p
 	for _, c := range p.file.Columns() {
 		s.Names = append(s.Names, c.Name)
 	}
 	if s.Width = len(s.Names); s.Width > maxWidth {
 		return fmt.Errorf("it has %d columns, and a table may have %d", s.Width, maxWidth)
+	}
+	if limit, size := file.Parquet.Memory, p.file.Size(); size > limit.Most {
+		if s.table.Copied {
+			size += int64(s.Width) * columnar.ColumnMemory
+		}
+		return limit.Exceeded("the footer of "+file.Name, size)
 	}
 	return nil
 }

@@ -46,6 +46,8 @@ type Listing struct {
 	pipes      map[int]*pipe // that are open already, by index
 	pipeMemory int64         // beyond their first bytes
 
+	parquetDemand int64
+
 	// HasText is set once a file has proved not to be empty.
 	HasText atomic.Bool
 }

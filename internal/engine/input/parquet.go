@@ -30,12 +30,12 @@ func (p *Parquet) Expect(offset, length int64) { storage.Expect(p.ReaderAt, offs
 // MemoryLimit is how much of the heap a task may decode in. See [Task.Hold].
 type MemoryLimit struct {
 	memory.Parquet
-	run int64
+	plan *memory.Plan
 }
 
 // Exceeded is the error for what would take need bytes, which is more than Most.
 func (m MemoryLimit) Exceeded(what string, need int64) error {
-	return memory.ParquetError(what, need, m.run)
+	return memory.ParquetError(what, need, m.plan)
 }
 
 // RowGroups is the Framing of a Parquet file.
@@ -60,6 +60,34 @@ func (l *Listing) IsParquet(index int) bool { return l.entries[index].parquet }
 // HasParquet reports whether any file is.
 func (l *Listing) HasParquet() bool { return l.Decoders.Parquet }
 
+// ParquetDemand is what a task would like for decoding, going by the largest file.
+func (l *Listing) ParquetDemand() int64 { return l.parquetDemand }
+
+// weighParquet reads the largest file's footer. Its errors are left for that file's turn.
+func (r *Reader) weighParquet(l *Listing) {
+	if !l.HasParquet() || r.opts.Parquet == nil {
+		return
+	}
+	largest := -1
+	for i, e := range l.entries {
+		if e.parquet && (largest < 0 || e.size > l.entries[largest].size) {
+			largest = i
+		}
+	}
+	if largest < 0 {
+		return
+	}
+	s := &source{File: l.File(largest)}
+	s.users.Store(1)
+	defer s.release()
+	if _, err := r.openRaw(l, s); err != nil {
+		return
+	}
+	if file, err := r.opts.Parquet.Open(s.raw, s.Size); err == nil {
+		l.parquetDemand = file.Demand()
+	}
+}
+
 // OpenParquet opens a file before its tasks, for its footer.
 func (q *Queue) OpenParquet(index int) (file File, closeFile func(), err error) {
 	s := &source{File: q.files.File(index)}
@@ -74,7 +102,7 @@ func (q *Queue) OpenParquet(index int) (file File, closeFile func(), err error) 
 
 func (q *Queue) takeAsParquet(s *source) {
 	s.Parquet = &Parquet{
-		ReaderAt: s.raw, Memory: MemoryLimit{q.plan.Parquet, q.opts.Memory}, MaxRecord: q.plan.MaxRecord,
+		ReaderAt: s.raw, Memory: MemoryLimit{q.plan.Parquet, q.plan}, MaxRecord: q.plan.MaxRecord,
 		Context: q.control.Context(), TempDir: q.opts.TempDir, Decoder: q.opts.Parquet,
 	}
 }

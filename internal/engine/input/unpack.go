@@ -64,6 +64,7 @@ func (r *Reader) Unpack(l *Listing) error {
 			return err
 		}
 	}
+	r.weighParquet(l)
 	return u.checkFits()
 }
 

@@ -45,6 +45,8 @@ type Plan struct {
 	Pages      int64 // the most of that for output that waits its turn
 	Encoders   int   // goroutines that compress the output
 	Parquet    Parquet
+
+	demands Demands // for advice; zero unless decoding may be widened
 }
 
 const (
@@ -82,16 +84,20 @@ type Demands struct {
 	Encoder   int64 // each goroutine that compresses the output
 	Input     int64 // bytes in regular files
 
-	ReadsParquet bool
-	Parquet      Parquet // as a job gave it, or zero
+	ReadsParquet  bool
+	Parquet       Parquet // as a job gave it, or zero
+	ParquetWanted int64   // by the oldest task, as a footer suggests
+	widening      int64   // of its usual part
 }
 
 // Plan uses as many of the wanted workers as fit.
 func (d Demands) Plan(memory int64) (Plan, error) {
 	const filesBesides = 12
+	d = d.widened(memory)
 	wanted := cmp.Or(d.Workers, runtime.GOMAXPROCS(0))
 	for workers := min(wanted, max((disk.MaxOpenFiles()-filesBesides)/(filesPerWorker+d.Files), 1)); workers > 0; workers-- {
 		if p, ok := d.Divide(memory, workers); ok {
+			p.demands = d
 			return p, nil
 		}
 	}
@@ -102,16 +108,26 @@ func (d Demands) Plan(memory int64) (Plan, error) {
 func (d Demands) need(memory int64) int64 {
 	const mostMiB = 1 << 24
 	return int64(sort.Search(mostMiB, func(mib int) bool {
-		larger, size := d, int64(mib)<<20
-		if d.Scales {
-			larger.MaxRecord = longest.Default(size)
-		}
-		if d.Decoder > 0 {
-			larger.Decoder += compress.OrdinaryWindow(size) - compress.OrdinaryWindow(memory)
-		}
+		size := int64(mib) << 20
+		larger := d.scaled(memory, size)
+		larger.Reserved += larger.lacking(size)
 		_, ok := larger.Divide(size, 1)
 		return ok && size > memory
 	})) << 20
+}
+
+// scaled returns what a run with so much memory would demand if it had size.
+func (d Demands) scaled(memory, size int64) Demands {
+	if d.Scales {
+		d.MaxRecord = longest.Default(size)
+	}
+	if d.Decoder > 0 {
+		d.Decoder += compress.OrdinaryWindow(size) - compress.OrdinaryWindow(memory)
+	}
+	if d.Parquet.Most >= usualMost(memory) { // the job would ask for more
+		d.Parquet = Parquet{}
+	}
+	return d
 }
 
 func (d Demands) largest() string {
@@ -125,7 +141,6 @@ func (d Demands) largest() string {
 		{d.Listing, "the list of input files"},
 		{d.Reserved + d.PerWorker, fmt.Sprintf("the %s that the job holds", Show(d.Reserved+d.PerWorker))},
 		{d.Decoder, fmt.Sprintf("the %s that decompressing the input takes", Show(d.Decoder))},
-		{d.Parquet.Most, fmt.Sprintf("the %s that decoding Parquet takes", Show(d.Parquet.Most))},
 		{d.Encoder, "compressing the output"},
 	} {
 		if demand.size > most {
@@ -215,8 +230,10 @@ func (p *Plan) ReduceWorkers(recordSize int64) int {
 	return int(max((p.MaxRecord+int64(p.Workers)*p.LongRecord)/recordSize, 1))
 }
 
-// Spare is the most that could be added to Reserved.
-func (d Demands) Spare(memory int64) int64 {
+// Spare is the most that could be added to Reserved, beside what decoding Parquet would like.
+func (d Demands) Spare(memory int64) int64 { return d.widened(memory).room(memory) }
+
+func (d Demands) room(memory int64) int64 {
 	return int64(sort.Search(int(memory), func(bytes int) bool {
 		larger := d
 		larger.Reserved += int64(bytes) + 1

@@ -65,6 +65,7 @@ func (b *budget) addFiles(files *input.Listing) {
 	d := &b.demands
 	d.Listing, d.Input, d.Decoder = d.Listing+files.Memory(), max(d.Input, files.Bytes()), max(d.Decoder, files.Decoders.Memory())
 	d.ReadsParquet = d.ReadsParquet || files.HasParquet()
+	d.ParquetWanted = max(d.ParquetWanted, files.ParquetDemand())
 }
 
 // raise adds to one of the demands, unless no plan would then fit.

@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// ColumnMemory is what a scan is likely to take for each column, however short its chunks.
+const ColumnMemory = 8 << 10
+
 // A Decoder is the plugin.
 type Decoder interface {
 	// Open reads a file's footer. It does not keep src.
@@ -23,6 +26,8 @@ type File interface {
 	RowGroup(index int) RowGroup
 	// Size is the heap that it holds.
 	Size() int64
+	// Demand is a generous guess at the least heap in which all its columns can be decoded.
+	Demand() int64
 	// Bounds visits the row groups in order, with what is known of each pick there.
 	Bounds(src io.ReaderAt, picks []Pick, visit func(group int, bounds []Bounds)) error
 }

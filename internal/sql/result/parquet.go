@@ -23,10 +23,8 @@ func (w *Writer) prepareParquet(setup *schedule.Setup, p *plan.Plan) (err error)
 	}
 	w.maxRow = int(setup.MaxRecord())
 	leaves := int64(w.schema.Leaves()) * encode.LeafMemory
-	if err := setup.Reserve(leaves); err != nil {
-		return err
-	}
-	return setup.ReservePerWorker(2 * leaves) // its builder, and an encoder
+	setup.ReserveLater(leaves, 2*leaves) // a worker's builder, and an encoder
+	return nil
 }
 
 // A rowWriter writes the batches of one worker.

@@ -49,6 +49,7 @@ type query struct {
 	top        int64
 	notes      []string
 	heap       *heapshare.Share
+	stored     storedTypes
 }
 
 func newQuery(r *request, heap *heapshare.Share) *query {
@@ -156,6 +157,9 @@ func (q *query) frame(file mr.File, head []byte) (mr.Framing, error) {
 	if err != nil || first == nil {
 		return framing, err
 	}
+	if len(head) > 0 || file.Parquet != nil {
+		q.stored.add(framing, len(q.types))
+	}
 	for _, m := range q.measures {
 		if m.method == summed && q.types[m.column].IsTime() && first.Types[m.column].IsTime() {
 			return nil, fmt.Errorf("%s: %w", q.table.Columns[m.column], errNotSummable)
@@ -198,7 +202,7 @@ func (q *query) header() mr.Header {
 			names = append(names, a.name+"_"+q.columnName(q.measures[a.measure].column))
 		}
 	}
-	return mr.Header{Columns: rowcopy.Distinct(names)}
+	return mr.Header{Columns: rowcopy.Distinct(names), Types: q.outputTypes()}
 }
 
 // columnName is the name as the user gave it, or the first file's for a position.

@@ -142,7 +142,7 @@ func (c *counter) together(unit string) mr.Stage {
 					total = add(total, part)
 				}
 				label = c.appendBucket(label[:0], bucket)
-				out.Text(label).Int(total[succeeded]).Int(total[failed]).Int(total[undefined]).End()
+				out.Untyped(label).Int(total[succeeded]).Int(total[failed]).Int(total[undefined]).End()
 			}
 			return nil
 		},
@@ -176,7 +176,7 @@ func (c *counter) apart(unit string) mr.Stage {
 					total += n
 				}
 				label = c.appendBucket(label[:0], k.First)
-				out.Text(label).Int(total).End()
+				out.Untyped(label).Int(total).End()
 			}
 			return nil
 		},

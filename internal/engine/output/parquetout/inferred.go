@@ -17,7 +17,6 @@ const mostColumns = 1 << 15
 // inferred is the encoder of rows whose types follow from all their fields.
 type inferred struct {
 	*run
-	forColumns int64
 
 	mu     sync.Mutex
 	tables map[string]*table // by folder
@@ -46,23 +45,24 @@ type part struct {
 	pieces  int // the bytes of a field that has not ended
 }
 
-// columnsPart of the run's memory is for what grows with the number of columns.
-const columnsPart = 16
+// columnsPart of the run's memory is set aside for what grows with the number of columns. That
+// may take up to widestPart, as rows are encoded after the last step, whose memory is then free.
+const columnsPart, widestPart = 16, 4
 
 // Grow makes no room for a long row, which is encoded after the last task and so has that of the tasks' records.
 func (e *inferred) Grow(spare int64) int64 {
-	e.forColumns = min(e.limits.Memory/columnsPart, spare/2)
-	return e.forColumns + e.grow(spare-e.forColumns)
+	forColumns := min(e.limits.Memory/columnsPart, spare/2)
+	return forColumns + e.grow(spare-forColumns)
 }
 
 func (e *inferred) checkWidth(columns int) error {
 	need := func(total int64) int64 { return int64(columns) * encode.LeafMemory * (4 + e.encoders(total/4)) / 2 }
-	if need(e.limits.Memory) <= e.forColumns+2*e.limits.MaxRecord {
-		return nil
+	larger := e.limits.Memory
+	for need(larger) > larger/widestPart {
+		larger += larger / 16
 	}
-	larger := e.limits.Memory + 2*need(e.limits.Memory)
-	for need(larger) > larger/columnsPart+2*e.limits.MaxRecord {
-		larger += larger / 8
+	if larger == e.limits.Memory {
+		return nil
 	}
 	return &memory.Error{What: fmt.Sprintf("%d columns of Parquet", columns), Need: larger}
 }

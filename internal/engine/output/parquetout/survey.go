@@ -2,6 +2,7 @@ package parquetout
 
 import (
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/mrbatch/mrbatch/internal/engine/output"
@@ -26,18 +27,24 @@ const (
 // A survey finds the narrowest type that holds all of a column's fields.
 type survey struct {
 	kinds        kinds
-	whole, scale int // the most digits before and after the point
+	whole, scale int  // the most digits before and after the point
+	hasID        bool // an integer that a DOUBLE would change
 }
 
 func (s *survey) merge(other survey) {
 	s.kinds, s.whole, s.scale = s.kinds|other.kinds, max(s.whole, other.whole), max(s.scale, other.scale)
+	s.hasID = s.hasID || other.hasID
 }
 
 func (s *survey) add(kind output.Token, content []byte) {
 	switch {
 	case s.kinds&texts != 0 || kind == output.BlankToken:
 	case kind == output.IntToken:
-		s.addNumber(integers, number(content), 0)
+		n := number(content)
+		if s.addNumber(integers, n, 0); !s.hasID && uint64(max(n, -n)) > 1<<53 {
+			var digits [20]byte
+			s.hasID = !survivesDouble(vector.View(strconv.AppendInt(digits[:0], n, 10)))
+		}
 	case kind == output.DecimalToken:
 		s.addNumber(decimals, number(content), scale(content))
 	case kind == output.DateToken:
@@ -104,7 +111,15 @@ func classifyNumber(text string) (s survey, ok bool) {
 			s.kinds = decimals
 		}
 	}
+	s.hasID = s.scale == 0 && s.whole > 15 && !survivesDouble(text)
 	return s, true
+}
+
+// survivesDouble reports whether an integer is the text of a DOUBLE.
+func survivesDouble(integer string) bool {
+	var digits [48]byte
+	f, _ := types.ParseFloat(integer, 64)
+	return string(strconv.AppendFloat(digits[:0], f, 'f', -1, 64)) == integer
 }
 
 func countDigits(s string) (n int) {
@@ -124,7 +139,7 @@ func (s *survey) narrowest() types.Type {
 		return types.DecimalOf(narrow, s.scale)
 	case only(integers|decimals) && digits <= types.MaxPrecision:
 		return types.DecimalOf(types.MaxPrecision, s.scale)
-	case only(integers | decimals): // which a DOUBLE would round
+	case only(integers | decimals), s.hasID: // which a DOUBLE would round
 	case only(integers | decimals | floats):
 		return types.Double.Type()
 	case only(booleans):

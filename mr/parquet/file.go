@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"errors"
 	"io"
 	"slices"
 
@@ -13,9 +14,11 @@ type decoder struct{}
 
 func (decoder) NewScanner() columnar.Scanner { return &scanner{} }
 
-func (decoder) Open(src io.ReaderAt, size int64) (columnar.File, error) {
-	footer, err := parquet.Open(src, size)
-	if err != nil {
+func (decoder) Open(src io.ReaderAt, size, most int64) (columnar.File, error) {
+	footer, err := parquet.OpenWithin(src, size, most)
+	if large, ok := errors.AsType[*parquet.FooterError](err); ok {
+		return nil, columnar.LargeFooter(large.Need)
+	} else if err != nil {
 		return nil, err
 	}
 	return &file{footer, describeAll(footer.Columns)}, nil

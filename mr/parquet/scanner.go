@@ -41,7 +41,7 @@ func (s *scanner) Start(scan columnar.Scan) {
 	}
 	s.reader.Reset(footer, parquet.Options{
 		Columns: columns, MaxRows: min(max(batchCells/max(len(columns), 1), 1), vector.MaxRows),
-		Memory: scan.Memory, Hold: scan.Hold, MaxValue: int(scan.MaxRecord), Temp: &parquet.Temp{Context: scan.Context, Dir: scan.TempDir},
+		Memory: scan.Memory, Hold: scan.Hold, Warn: scan.Warn, MaxValue: int(scan.MaxRecord), Temp: &parquet.Temp{Context: scan.Context, Dir: scan.TempDir},
 	})
 	s.cells = s.cells[:0]
 	for i, pick := range scan.Picks {

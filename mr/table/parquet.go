@@ -57,7 +57,11 @@ func (s *source) openParquet(file mr.File) error {
 	}
 	p := &parquetReader{Framing: mr.Lines, decoder: file.Parquet.Decoder}
 	var err error
-	if p.file, err = p.decoder.Open(file.Parquet, file.Size); err != nil {
+	limit := file.Parquet.Memory
+	p.file, err = p.decoder.Open(file.Parquet, file.Size, limit.Footer())
+	if need, ok := errors.AsType[columnar.LargeFooter](err); ok {
+		return limit.Exceeded("the footer of "+file.Name, int64(need))
+	} else if err != nil {
 		return err
 	}
 	s.Format, s.reader, s.parquet = Parquet, p, p
@@ -67,7 +71,7 @@ func (s *source) openParquet(file mr.File) error {
 	if s.Width = len(s.Names); s.Width > maxWidth {
 		return fmt.Errorf("it has %d columns, and a table may have %d", s.Width, maxWidth)
 	}
-	if limit, size := file.Parquet.Memory, p.file.Size(); size > limit.Most {
+	if size := p.file.Size(); size > limit.Most {
 		if s.table.Copied {
 			size += int64(s.Width) * columnar.ColumnMemory
 		}

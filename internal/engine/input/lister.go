@@ -65,7 +65,7 @@ func (l *lister) checkFits() error {
 
 // skips reports whether a name in a directory is hidden, and warns if the user may not expect that.
 func (l *lister) skips(prefix, name string) bool {
-	if strings.HasPrefix(name, "_") && !slices.Contains([]string{storage.SuccessMarker, "_temporary", "_logs", "_partition.lst"}, name) {
+	if strings.HasPrefix(name, "_") && !slices.Contains([]string{storage.SuccessMarker, "_temporary", "_logs", "_partition.lst", "_metadata", "_common_metadata"}, name) {
 		l.control.Warn(fmt.Sprintf("%s%s was skipped, as its name starts with _ (name it as an input to read it)", prefix, name))
 	}
 	return storage.IsHidden(name)

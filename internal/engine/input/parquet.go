@@ -38,6 +38,11 @@ func (m MemoryLimit) Exceeded(what string, need int64) error {
 	return memory.ParquetError(what, need, m.plan)
 }
 
+// Footer is how much of a footer may be parsed. It is more than Most, so that a refusal mostly knows the whole size.
+func (m MemoryLimit) Footer() int64 { return mostForFooter(m.plan.Memory) }
+
+func mostForFooter(memory int64) int64 { return memory / 2 }
+
 // RowGroups is the Framing of a Parquet file.
 type RowGroups interface {
 	// RowGroups returns those that are worth reading, in the order of their rows.
@@ -83,7 +88,7 @@ func (r *Reader) weighParquet(l *Listing) {
 	if _, err := r.openRaw(l, s); err != nil {
 		return
 	}
-	if file, err := r.opts.Parquet.Open(s.raw, s.Size); err == nil {
+	if file, err := r.opts.Parquet.Open(s.raw, s.Size, mostForFooter(r.opts.Memory)); err == nil {
 		l.parquetDemand = file.Demand()
 	}
 }

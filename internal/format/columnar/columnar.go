@@ -14,10 +14,15 @@ const ColumnMemory = 8 << 10
 
 // A Decoder is the plugin.
 type Decoder interface {
-	// Open reads a file's footer. It does not keep src.
-	Open(src io.ReaderAt, size int64) (File, error)
+	// Open reads a file's footer. It does not keep src, and gives up with a [LargeFooter] before it holds more than most.
+	Open(src io.ReaderAt, size, most int64) (File, error)
 	NewScanner() Scanner
 }
+
+// A LargeFooter is the error for a footer that takes at least so many bytes.
+type LargeFooter int64
+
+func (LargeFooter) Error() string { return "its footer does not fit in memory" }
 
 // A File is a footer. Tasks share it.
 type File interface {
@@ -100,6 +105,7 @@ type Scan struct {
 	Memory    int64                   // for buffers
 	Hold      func(total int64) error // is called before they grow past that
 	MaxRecord int64
+	Warn      func(message string) // or nil; for values that are not read exactly
 	// Columns that do not fit together are read through a temporary file.
 	Context context.Context
 	TempDir string

@@ -417,6 +417,8 @@ func TestConnectionsCountAgainstTheMemory(t *testing.T) {
 	if local, remote := heap("-"), heap(bucket+"in"); remote < local+3<<20 {
 		t.Errorf("the plan has %d bytes of heap with S3, and %d without", remote, local)
 	}
+	_, err := copyLines(t, mr.Config{Inputs: []string{bucket + "in"}, Memory: 6 << 20, MaxRecord: 64 << 10})
+	wantError(t, err, "connections to remote storage")
 }
 
 func TestOnlyThoseWhoAskLinkTheClient(t *testing.T) {

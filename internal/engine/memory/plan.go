@@ -77,6 +77,7 @@ type Demands struct {
 	MaxRecord int64
 	Scales    bool  // MaxRecord is the default, which grows with the memory
 	Listing   int64 // the list of files
+	Remote    int64 // the connections of file systems
 	Reserved  int64 // by jobs
 	PerWorker int64 // by jobs, for each worker
 	Files     int   // that jobs hold open, for each worker
@@ -139,6 +140,7 @@ func (d Demands) largest() string {
 		{longest.Copies * d.MaxRecord, fmt.Sprintf("records of up to %s (--max-record)", Show(d.MaxRecord))},
 		{d.SortBuffer * int64(d.Sorters), fmt.Sprintf("a sort buffer of %s (--sort-buffer)", Show(d.SortBuffer))},
 		{d.Listing, "the list of input files"},
+		{d.Remote, fmt.Sprintf("the %s that connections to remote storage take", Show(d.Remote))},
 		{d.Reserved + d.PerWorker, fmt.Sprintf("the %s that the job holds", Show(d.Reserved+d.PerWorker))},
 		{d.Decoder, fmt.Sprintf("the %s that decompressing the input takes", Show(d.Decoder))},
 		{d.Encoder, "compressing the output"},
@@ -154,7 +156,7 @@ func (d Demands) largest() string {
 func (d Demands) Divide(memory int64, workers int) (Plan, bool) {
 	p := Plan{Memory: memory, Workers: workers, MaxRecord: d.MaxRecord, Chunk: 256 << 10}
 	n := int64(workers)
-	free := memory - d.Listing - d.Reserved - n*d.PerWorker - d.Decoder - int64(d.Parts)*perPart - headroom
+	free := memory - d.Listing - d.Remote - d.Reserved - n*d.PerWorker - d.Decoder - int64(d.Parts)*perPart - headroom
 
 	p.Parquet = d.parquet(memory, n)
 	free -= p.Parquet.total(n)
@@ -205,6 +207,9 @@ func (d Demands) Divide(memory int64, workers int) (Plan, bool) {
 func (d Demands) NewPool(p Plan) *Pool {
 	pool := NewPool(p.Memory)
 	pool.Reserve(ForFiles, d.Listing)
+	if d.Remote > 0 { // so that a local run's figures do not list it
+		pool.Reserve(ForConnections, d.Remote)
+	}
 	pool.Reserve(ForJob, d.Reserved+int64(p.Workers)*d.PerWorker)
 	pool.Reserve(ForDecompressing, d.Decoder)
 	pool.Reserve(ForParquet, p.Parquet.total(int64(p.Workers)))

@@ -11,6 +11,7 @@ type Purpose string
 // The purposes of the engine itself.
 const (
 	ForFiles         Purpose = "list of files"
+	ForConnections   Purpose = "connections"
 	ForJob           Purpose = "job"
 	ForDecompressing Purpose = "decompressing"
 	ForParquet       Purpose = "decoding Parquet"

@@ -51,11 +51,7 @@ func newBudget(cfg *Config, graph *Graph, ctl *control.Control) *budget {
 			ctl.Callback(func() { cfg.Planned(plan) })
 		}
 	}
-	var counted int64
-	b.addSessions = func() {
-		held := storage.SessionMemory(ctl.Context())
-		d.Reserved, counted = d.Reserved+held-counted, held
-	}
+	b.addSessions = func() { d.Remote = storage.SessionMemory(ctl.Context()) }
 	return b
 }
 

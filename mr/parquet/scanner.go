@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"errors"
 	"iter"
 
@@ -33,12 +32,6 @@ func (s *scanner) Start(scan columnar.Scan) {
 	s.Stop()
 	footer := scan.File.(*file).footer
 	columns, places := columnsOf(scan.Picks)
-	// The reader makes its columns before it asks for memory. What is refused is all that they are likely to take.
-	likely := int64(len(columns)) * columnar.ColumnMemory
-	if s.rest, s.err = nil, scan.Hold(likely/2); s.err != nil {
-		s.err = cmp.Or(scan.Hold(likely), s.err)
-		return
-	}
 	s.reader.Reset(footer, parquet.Options{
 		Columns: columns, MaxRows: min(max(batchCells/max(len(columns), 1), 1), vector.MaxRows),
 		Memory: scan.Memory, Hold: scan.Hold, Warn: scan.Warn, MaxValue: int(scan.MaxRecord), Temp: &parquet.Temp{Context: scan.Context, Dir: scan.TempDir},
@@ -52,6 +45,7 @@ func (s *scanner) Start(scan columnar.Scan) {
 		c.dates = s.dates
 		s.cells = append(s.cells, c)
 	}
+	s.rest, s.err = nil, nil
 	s.pull, s.stop = iter.Pull(func(yield func(*vector.Batch) bool) {
 		s.err = s.reader.Read(scan.Source, scan.Group, func(b *vector.Batch) error {
 			if !yield(b) {
@@ -71,9 +65,6 @@ func (s *scanner) Stop() {
 
 func (s *scanner) Next() (int64, error) {
 	for len(s.rest) == 0 {
-		if s.err != nil {
-			return -1, s.err
-		}
 		b, more := s.pull()
 		if !more {
 			return -1, s.err

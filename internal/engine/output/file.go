@@ -1,10 +1,12 @@
 package output
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/mrbatch/mrbatch/internal/compress"
 	"github.com/mrbatch/mrbatch/internal/engine/control"
+	"github.com/mrbatch/mrbatch/internal/engine/memory"
 	"github.com/mrbatch/mrbatch/internal/storage"
 	"github.com/mrbatch/mrbatch/internal/sys/disk"
 )
@@ -52,9 +54,9 @@ func (s Store) createDir(name string, overwrite bool) (storage.PendingDir, error
 }
 
 func writeError(name string, err error) error {
-	switch {
-	case err == nil:
-		return nil
+	switch _, isShort := errors.AsType[*memory.Error](err); {
+	case err == nil, isShort:
+		return err
 	case disk.IsFull(err):
 		return fmt.Errorf("cannot write %s: %w (the output's disk is full; if temporary files share it, move them with -T)", name, disk.Cause(err))
 	}

@@ -72,12 +72,17 @@ func (s *source) openParquet(file mr.File) error {
 		return fmt.Errorf("it has %d columns, and a table may have %d", s.Width, maxWidth)
 	}
 	if size := p.file.Size(); size > limit.Most {
-		if s.table.Copied {
-			size += int64(s.Width) * columnar.ColumnMemory
-		}
-		return limit.Exceeded("the footer of "+file.Name, size)
+		return s.exceeded(file.Parquet, "the footer", size)
 	}
 	return nil
+}
+
+// exceeded refuses a file before its rows are read, with a cap that does for those too.
+func (s *source) exceeded(open *input.Parquet, what string, need int64) error {
+	if s.table.Copied {
+		need += int64(s.Width) * columnar.ColumnMemory
+	}
+	return open.Memory.Exceeded(what+" of "+s.name, need)
 }
 
 func (s *source) learnParquet(open *input.Parquet) error {
@@ -242,7 +247,7 @@ func (s *source) sampleParquet(open *input.Parquet, columns []int, visit func(*R
 	defer scanner.Stop()
 	scan := s.newScan(open, nil, func(total int64) error {
 		if total > open.Memory.Most {
-			return open.Memory.Exceeded("a row group of "+s.name, total)
+			return s.exceeded(open, "a row group", total)
 		}
 		return nil
 	})

@@ -254,5 +254,6 @@ func (c *Catalog) reserveForParquet(p *plan.Plan) error {
 	share := min(max(need.Usual+need.Usual/2+besides, min(byDefault/8, bestShare)), byDefault)
 	most := min(need.Most+share/2+besides, byDefault+byDefault/2)
 	_ = c.setup.ReserveForParquet(share, most) // if that is too much the default stays, and a scan says what it lacks
-	return c.setup.Reserve(heldFooters * footer)
+	c.setup.ReserveLater(heldFooters*footer, 0)
+	return nil
 }

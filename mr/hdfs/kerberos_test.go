@@ -81,6 +81,8 @@ func TestSignInFails(t *testing.T) {
 	s := newSession(t, "--kerberos")
 	s.with("KRB5CCNAME=none").fails("fs ls @", "the cluster needs Kerberos: run kinit")
 	s.with("hadoop_security_authentication=simple").fails("fs ls @", "without Kerberos")
+	s.with("dfs_namenode_kerberos_principal=nn/_HOST@MRBATCH.TEST").fails("fs ls @", `"hdfs/localhost@MRBATCH.TEST" is not`)
+	s.with("dfs_namenode_kerberos_principal=hdfs/_HOST@MRBATCH.TEST").ok("fs ls @")
 	s.with("dfs_namenode_kerberos_principal_pattern=nn/*").fails("fs ls @", `"hdfs/localhost@MRBATCH.TEST" does not fit`)
 	s.with("dfs_namenode_kerberos_principal_pattern=hdfs/*@MRBATCH.TEST").ok("fs ls @")
 

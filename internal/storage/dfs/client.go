@@ -119,34 +119,50 @@ func (c *Client) connect(authority string, namenodes []string) (*cluster, error)
 	if err != nil {
 		return nil, err
 	}
-	options := c.settings.transferOptions()
 	cl := &cluster{
 		namenode:  newNamenode(namenodes, id.Login, dialer(cmp.Or(c.patience, firstAnswerWithin)), c.settings.failoverTime()),
-		datanodes: &datanodes{byName: options.UseDatanodeHostname, login: id.Login, checks: map[string]check{}},
 		identity:  id,
 		authority: authority,
 		umask:     umask,
 	}
-	options.Addresses, options.User = []string{authority}, id.User
-	options.NamenodeDialFunc, options.DatanodeDialFunc = cl.dialRelay, dialer(laterAnswersWithin)
-	if cl.rpc, err = hdfs.NewClient(options); err != nil {
-		return nil, err
-	}
-	// This proves that a namenode answers. It also fills the library's cache of
-	// the defaults, which has no lock, before any goroutine can race for it.
-	defaults, err := cl.rpc.ServerDefaults()
-	if err != nil {
+	if err := cl.greet(c.settings); err != nil {
 		cl.close()
 		return nil, cl.explain(err)
 	}
-	cl.blockSize, cl.replicas, cl.trash = defaults.BlockSize, defaults.Replication, defaults.TrashInterval > 0
-	cl.keyServer = cmp.Or(defaults.KeyProviderURI, c.settings.get("hadoop.security.key.provider.path"))
 	return cl, nil
+}
+
+// greet proves that a namenode answers, and sets the library up by its defaults.
+func (cl *cluster) greet(s settings) error {
+	response, err := cl.namenode.call("getServerDefaults", nil)
+	if err != nil {
+		return err
+	}
+	options, err := s.transferOptions(response.Get(responseValue).Uint(defaultsEncrypt) != 0)
+	if err != nil {
+		return err
+	}
+	cl.datanodes = &datanodes{byName: options.UseDatanodeHostname, login: cl.identity.Login, checks: map[string]check{}}
+	options.Addresses, options.User = []string{cl.authority}, cl.identity.User
+	options.NamenodeDialFunc, options.DatanodeDialFunc = cl.dialRelay, dialer(laterAnswersWithin)
+	if cl.rpc, err = hdfs.NewClient(options); err != nil {
+		return err
+	}
+	// This fills the library's cache of the defaults, which has no lock, before any goroutine can race for it.
+	defaults, err := cl.rpc.ServerDefaults()
+	if err != nil {
+		return err
+	}
+	cl.blockSize, cl.replicas, cl.trash = defaults.BlockSize, defaults.Replication, defaults.TrashInterval > 0
+	cl.keyServer = cmp.Or(defaults.KeyProviderURI, s.get("hadoop.security.key.provider.path"))
+	return nil
 }
 
 func (cl *cluster) close() {
 	cl.namenode.close() // first, since the library waits for a call that is under way
-	_ = cl.rpc.Close()
+	if cl.rpc != nil {
+		_ = cl.rpc.Close()
+	}
 }
 
 func (cl *cluster) home() string { return "/user/" + cl.identity.User }

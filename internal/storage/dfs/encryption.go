@@ -118,7 +118,12 @@ func (cl *cluster) askKeyServer(server string, encryption ipc.Message) ([]byte, 
 	if err := cl.authorize(request); err != nil {
 		return nil, err
 	}
-	response, err := (&http.Client{Timeout: laterAnswersWithin}).Do(request)
+	// The token and the key go to no proxy of the environment, and after no redirect.
+	response, err := (&http.Client{
+		Timeout:       laterAnswersWithin,
+		Transport:     &http.Transport{DisableKeepAlives: true},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}).Do(request)
 	if err != nil {
 		return nil, err
 	}

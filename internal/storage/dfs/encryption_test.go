@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 )
 
@@ -17,5 +19,16 @@ func TestKeyStreamFromAnyOffset(t *testing.T) {
 		if key.streamAt(int64(offset)).XORKeyStream(rest, rest); !bytes.Equal(rest, whole[offset:]) {
 			t.Errorf("it differs from byte %d", offset)
 		}
+	}
+}
+
+func TestAKeyServerIsNotFollowedElsewhere(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the request was sent on") }))
+	defer elsewhere.Close()
+	server := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect))
+	defer server.Close()
+	cl := &cluster{namenode: &namenode{ctx: t.Context()}}
+	if _, err := cl.askKeyServer(server.URL, nil); err == nil {
+		t.Error("a redirect gives a key")
 	}
 }

@@ -10,6 +10,9 @@ const (
 	listAfter, listLocations         = 2, 3
 	listingEntries, listingRemaining = 1, 2
 
+	// FsServerDefaultsProto
+	defaultsEncrypt = 6
+
 	// AddBlockRequestProto and AbandonBlockRequestProto
 	addClient, addExcluded, addFileID                       = 2, 4, 5
 	abandonBlock, abandonPath, abandonClient, abandonFileID = 1, 2, 3, 4

@@ -7,14 +7,13 @@ import (
 	"net"
 	"os"
 	"os/user"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/colinmarc/hdfs/v2"
-
 	"github.com/jcmturner/gokrb5/v8/spnego"
 	"github.com/jcmturner/gokrb5/v8/types"
+
 	"github.com/mrbatch/mrbatch/codec/writable"
 	"github.com/mrbatch/mrbatch/internal/storage/dfs/ipc"
 	"github.com/mrbatch/mrbatch/internal/storage/dfs/kerberos"
@@ -46,7 +45,7 @@ func findIdentity(s settings, authority string, namenodes []string) (id identity
 		if err != nil {
 			return id, err
 		}
-		id.Mechanism, principal = ticketsFor(s.get(patternKey)), tickets.Principal()
+		id.Mechanism, principal = ticketsFor(s, namenodes), tickets.Principal()
 	}
 	id.User = kerberos.ShortName(principal, s.get("hadoop.security.auth_to_local"))
 	return id, nil
@@ -64,19 +63,15 @@ func loginName() (string, error) {
 	return account.Username[strings.LastIndexByte(account.Username, '\\')+1:], nil // Windows puts a domain first
 }
 
-const patternKey = "dfs.namenode.kerberos.principal.pattern"
-
-// ticketsFor signs in to any principal that fits the pattern, as Hadoop does. It reads
-// the tickets for each connection, so that a long run gains from a later kinit.
-func ticketsFor(pattern string) ipc.Kerberos {
-	flatten := strings.NewReplacer("/", " ").Replace // so that * matches a slash
+// ticketsFor reads the tickets for each connection, so that a long run gains from a later kinit.
+func ticketsFor(s settings, namenodes []string) ipc.Kerberos {
 	return func(service string) (none spnego.KRB5Token, key types.EncryptionKey, err error) {
 		tickets, err := kerberos.Load()
 		if err != nil {
 			return none, key, err
 		}
-		if fits, _ := path.Match(flatten(cmp.Or(pattern, "*")), flatten(tickets.Qualify(service))); !fits {
-			return none, key, fmt.Errorf("its principal %q does not fit %s", tickets.Qualify(service), patternKey)
+		if err := s.checkPrincipal(tickets.Qualify(service), namenodes); err != nil {
+			return none, key, err
 		}
 		return tickets.Request(service)
 	}

@@ -14,6 +14,8 @@ import (
 
 	"github.com/colinmarc/hdfs/v2"
 	"github.com/colinmarc/hdfs/v2/hadoopconf"
+
+	"github.com/mrbatch/mrbatch/internal/storage/dfs/ipc"
 )
 
 const defaultPort = "8020"
@@ -115,16 +117,24 @@ func (s settings) umask() (fs.FileMode, error) {
 	return fs.FileMode(umask), nil
 }
 
-// transferOptions say how the library is to reach the datanodes.
-func (s settings) transferOptions() hdfs.ClientOptions {
-	conf := hadoopconf.HadoopConf{}
-	for _, key := range []string{"dfs.client.use.datanode.hostname", "dfs.encrypt.data.transfer"} {
-		conf[key] = s.get(key)
-	}
-	// The library would insist on the strongest of a list. Their names sort from the weakest.
+// transferOptions say how the library is to reach the datanodes. As in Hadoop, it
+// is enough that the namenode asks for encryption, which clients' files often omit.
+func (s settings) transferOptions(namenodeEncrypts bool) (hdfs.ClientOptions, error) {
 	const key = "dfs.data.transfer.protection"
-	if accepted := s.list(key); len(accepted) > 0 {
-		conf[key] = slices.Min(accepted)
+	accepted, err := ipc.ParseProtection(s.get(key))
+	if err != nil {
+		return hdfs.ClientOptions{}, fmt.Errorf("%s: %w", key, err)
 	}
-	return hdfs.ClientOptionsFromConf(conf)
+	encrypts := namenodeEncrypts || s.is("dfs.encrypt.data.transfer", "true")
+	options := hdfs.ClientOptions{
+		UseDatanodeHostname:                s.is("dfs.client.use.datanode.hostname", "true"),
+		SkipSaslForPrivilegedDatanodePorts: !encrypts, // such a datanode has no other handshake
+	}
+	// This is the least that the library accepts. It takes the strongest that a datanode offers.
+	if encrypts {
+		options.DataTransferProtection = ipc.Privacy.String()
+	} else if len(accepted) > 0 {
+		options.DataTransferProtection = slices.Min(accepted).String()
+	}
+	return options, nil
 }

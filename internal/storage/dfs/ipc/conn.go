@@ -10,6 +10,7 @@ package ipc
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 
@@ -86,7 +87,8 @@ func (c *Conn) Do(call Call) (Message, error) {
 	}
 	wrapped, err := receive(c.conn, saslCall)
 	if exception, ok := errors.AsType[*Exception](err); ok {
-		exception.Fatal = true // it is not signed, so it must not pass for the call's answer
+		// It is not signed, so it must not pass for the call's answer.
+		return nil, fmt.Errorf("%w: %s", errForged, exception.Error())
 	}
 	if err != nil {
 		return nil, err

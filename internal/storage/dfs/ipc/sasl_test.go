@@ -2,6 +2,9 @@ package ipc
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
+	"net"
 	"testing"
 )
 
@@ -60,5 +63,20 @@ func TestDigestLayerNoticesAnyChange(t *testing.T) {
 				t.Errorf("%s, at byte %d: %v, %v", protection, i, errChanged, errCut)
 			}
 		}
+	}
+}
+
+func TestAnUnsignedExceptionIsNoAnswer(t *testing.T) {
+	client, server := net.Pipe()
+	defer client.Close()
+	go func() {
+		defer server.Close()
+		if _, err := unpack(server); err == nil {
+			_, _ = server.Write(reply(saslCall, nil, &Exception{Class: "java.io.FileNotFoundException"}))
+		}
+	}()
+	_, err := (&Conn{conn: client, layer: &digestLayer{}}).Do(Call{Method: "getFileInfo"})
+	if !errors.Is(err, errForged) || errors.Is(err, fs.ErrNotExist) {
+		t.Error(err)
 	}
 }

@@ -35,6 +35,14 @@ func Glob(pattern string, hidden bool, list Lister) ([]string, error) {
 	return slices.Compact(g.found), err
 }
 
+// Match is [path.Match], but takes [!a] for [^a], as shells and Hadoop do.
+func Match(pattern, name string) (bool, error) {
+	if strings.Contains(pattern, "[!") {
+		pattern = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[^").Replace(pattern)
+	}
+	return path.Match(pattern, name)
+}
+
 type globber struct {
 	list   Lister
 	hidden bool
@@ -65,7 +73,7 @@ func (g *globber) match(dir string, parts []string, depth int) error {
 			return err
 		}
 		name := info.Name()
-		switch matches, err := path.Match(strings.ReplaceAll(part, "[!", "[^"), name); {
+		switch matches, err := Match(part, name); {
 		case err != nil:
 			return fmt.Errorf("%w %q", err, part)
 		case !matches || !g.hidden && IsHidden(name) && !IsHidden(part):

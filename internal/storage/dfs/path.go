@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/colinmarc/hdfs/v2"
+
+	"github.com/mrbatch/mrbatch/internal/storage"
 )
 
 // A Path is a place on a cluster. Its methods fail with a [*fs.PathError] that holds its URL.
@@ -64,7 +66,7 @@ func (p Path) Entries() iter.Seq2[fs.FileInfo, error] {
 	}
 }
 
-// Glob returns p if it exists, or else what it matches as a pattern of [path.Match]. No match is an error.
+// Glob returns p if it exists, or else what it matches as a pattern of [storage.Match]. No match is an error.
 func (p Path) Glob() ([]Path, error) {
 	_, err := p.Stat()
 	if err == nil {
@@ -86,7 +88,7 @@ func (p Path) Glob() ([]Path, error) {
 			if err != nil {
 				return nil, err
 			}
-			if matched, _ := path.Match(p.Base(), entry.Name()); matched { // a malformed pattern matches nothing
+			if matched, _ := storage.Match(p.Base(), entry.Name()); matched { // a malformed pattern matches nothing
 				matches = append(matches, parent.Join(entry.Name()))
 			}
 		}

@@ -35,7 +35,7 @@ type recordFile struct {
 
 // written is a file that a task has just made, with a sample of its keys.
 type written struct {
-	recordFile
+	File   recordFile
 	Sample []sample
 }
 
@@ -50,8 +50,8 @@ func (ds datasets) add(d *schedule.Dataset, files []written, totals metrics.Tota
 	}
 	s := ds.stored[d]
 	for _, file := range files {
-		if file.Records > 0 {
-			s.files, s.samples = append(s.files, file.recordFile), append(s.samples, file.Sample...)
+		if file.File.Records > 0 {
+			s.files, s.samples = append(s.files, file.File), append(s.samples, file.Sample...)
 		}
 	}
 	s.totals.Merge(totals)

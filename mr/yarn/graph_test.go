@@ -60,6 +60,14 @@ func TestFailedGraphLeavesNothing(t *testing.T) {
 	c.requireNothingLeft(t)
 }
 
+func TestCountersKeepNamesThatAreNotUTF8(t *testing.T) {
+	c := newFake(t)
+	c.upload(t, map[string]string{"latin1": "caf\xe8\ncaf\xe9\ncaf\xe9\n"})
+	if got := c.program.Succeeds(t, c.words("tally @latin1 --cluster yarn")...); got != "1\t0.5\n2\t1\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestTokensAreAskedForEveryCluster(t *testing.T) {
 	c := newFake(t)
 	for line, want := range map[string]string{

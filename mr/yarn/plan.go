@@ -108,7 +108,7 @@ func tasksName(job int) string { return fmt.Sprintf("stage-%d.tasks", job+1) }
 
 // reportName sorts in the order in which a job's tasks read their input.
 func reportName(job int, role string, task int) string {
-	return fmt.Sprintf("stage-%d-%s-%06d.json", job+1, role, task)
+	return fmt.Sprintf("stage-%d-%s-%06d.report", job+1, role, task)
 }
 
 func rejectsName(job, task int) string { return fmt.Sprintf("stage-%d-rejects-%06d", job+1, task) }

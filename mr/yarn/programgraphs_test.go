@@ -38,6 +38,7 @@ func graphCommand(name string, build func(g *mr.Graph, args []string)) tool.Comm
 func graphCommands() []tool.Command {
 	return []tool.Command{
 		graphCommand("decay", decayGraph), graphCommand("fan", fanGraph), graphCommand("rank", rankGraph), graphCommand("peek", peekGraph),
+		graphCommand("tally", tallyGraph),
 	}
 }
 
@@ -163,6 +164,26 @@ func rankGraph(g *mr.Graph, _ []string) {
 	mr.Reduce(g, "write", all, &mr.Sink{}, func(words *mr.Groups[string, int64], out *mr.Output) error {
 		for word, values := range words.All() {
 			out.String(word).Int(digest(0, values)).End()
+		}
+		return nil
+	})
+}
+
+// tallyGraph names counters after its data.
+func tallyGraph(g *mr.Graph, _ []string) {
+	all := newScores()
+	mr.Map(g, "read", mr.Source{}, all, func(in *mr.Input, out *scoreEmitter) error {
+		for line := range in.Records() {
+			in.Counter(string(line)).Add(1)
+			in.FloatCounter("half " + string(line)).Add(0.5)
+			out.Emit(string(line), 1)
+		}
+		return nil
+	})
+	mr.Reduce(g, "write", all, &mr.Sink{}, func(words *mr.Groups[string, int64], out *mr.Output) error {
+		counted := all.Counters(words.Task)
+		for word := range words.All() {
+			out.Int(counted.Int(word)).Float(counted.Float("half " + word)).End()
 		}
 		return nil
 	})

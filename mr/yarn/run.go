@@ -2,6 +2,7 @@ package yarn
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"path"
@@ -202,7 +203,8 @@ func (r *run) submitJob(index int, p *plan) error {
 	for task := range p.mapTasks() {
 		list.WriteString(strconv.Itoa(task) + "\n")
 	}
-	if err := cmp.Or(r.work.writeText(tasksName(p.Job), list.String()), save(r.work, planName(p.Job), p)); err != nil {
+	encode := func(w io.Writer) error { return json.NewEncoder(w).Encode(p) }
+	if err := cmp.Or(r.work.writeText(tasksName(p.Job), list.String()), r.work.write(planName(p.Job), encode)); err != nil {
 		return err
 	}
 	// Hadoop's percentage is shown as a share of the input.

@@ -2,7 +2,7 @@ package yarn
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io"
@@ -97,12 +97,13 @@ func (s store) copyTo(w io.Writer, name string) error {
 	})
 }
 
+// save keeps what a task has to say. JSON would change text that is not UTF-8, as in a bad record or a counter's name.
 func save[T any](s store, name string, value T) error {
-	return s.write(name, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
+	return s.write(name, func(w io.Writer) error { return gob.NewEncoder(w).Encode(value) })
 }
 
 func load[T any](s store, name string) (value T, err error) {
-	if err := s.read(name, func(r io.Reader) error { return json.NewDecoder(r).Decode(&value) }); err != nil {
+	if err := s.read(name, func(r io.Reader) error { return gob.NewDecoder(r).Decode(&value) }); err != nil {
 		return value, fmt.Errorf("a task's report cannot be read: %w", err)
 	}
 	return value, nil

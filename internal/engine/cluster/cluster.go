@@ -52,7 +52,7 @@ type Piece struct {
 	Files *schedule.Listing // of that source, if it has its own
 	Again bool              // its bad records have been counted
 
-	Totals map[int]metrics.Totals // the counters of datasets, by their place in schedule.AllDatasets
+	Totals map[int]counters // the counters of datasets, by their place in schedule.AllDatasets
 
 	// Bare leaves the header and the container of the rows to [Coordinator.WritePart].
 	// Otherwise the tasks write parts of the output, which in each sink follow so many others.

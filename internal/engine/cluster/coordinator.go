@@ -59,7 +59,7 @@ func (c *Coordinator) Files(step *schedule.Step) []File { return c.files[step] }
 
 // Piece describes a step that is about to run, whose tasks may read totals. The caller divides its source, if it has one.
 func (c *Coordinator) Piece(step *schedule.Step, totals map[*schedule.Dataset]*metrics.Totals) *Piece {
-	p := &Piece{Step: slices.Index(c.steps, step), Route: RouteOf(step, c.reducers, c.parts), Totals: map[int]metrics.Totals{}}
+	p := &Piece{Step: slices.Index(c.steps, step), Route: RouteOf(step, c.reducers, c.parts), Totals: map[int]counters{}}
 	if p.Tasks = max(p.Route.Reducers, step.Tasks, 1); step.Place == schedule.OneTask {
 		p.Tasks = 1
 	}
@@ -73,7 +73,7 @@ func (c *Coordinator) Piece(step *schedule.Step, totals map[*schedule.Dataset]*m
 	}
 	for i, d := range schedule.AllDatasets(c.engine.Steps()) {
 		if totals[d] != nil {
-			p.Totals[i] = *totals[d]
+			p.Totals[i] = countersOf(totals[d])
 		}
 	}
 	if source := step.Source; source != nil {

@@ -94,7 +94,7 @@ func runPiece(e *schedule.Engine, step *schedule.Step, piece *Piece, task int, r
 	totals := map[*schedule.Dataset]*metrics.Totals{}
 	for i, d := range schedule.AllDatasets(e.Steps()) {
 		if counted, ok := piece.Totals[i]; ok {
-			totals[d] = &counted
+			totals[d] = counted.totals()
 		}
 	}
 	whole := *step

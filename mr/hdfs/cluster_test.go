@@ -235,7 +235,7 @@ func TestCommands(t *testing.T) {
 
 	s.fails("fs rm @tree", "-r removes it")
 	s.fails("fs rm @none", "does not exist")
-	s.ok("fs rm -rf @none @tree @x/[!c]")
+	s.ok("fs rm -rf @none @tree @x/[!cy]")
 	s.ok("fs rm --skip-trash @x/c")
 	s.holds("x x/y")
 	trash := ".Trash/Current/" + strings.TrimPrefix(s.dir, "hdfs:///")

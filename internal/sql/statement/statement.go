@@ -106,9 +106,7 @@ func (r *run) setUp(setup *schedule.Setup) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := setup.ReservePerWorker(exec.HeapPerWorker(r.plan) + r.catalog.HeapPerWorker(r.plan)); err != nil {
-		return err
-	}
+	setup.ReserveLater(0, exec.HeapPerWorker(r.plan)+r.catalog.HeapPerWorker(r.plan))
 	shown := r.plan
 	if r.plan.Mode != plan.Run {
 		shown = textPlan("")

@@ -44,6 +44,7 @@ func TestCapThatVeryWideParquetNames(t *testing.T) {
 	s := newSite(t)
 	s.write("in.csv", randomGrid(rand.New(rand.NewPCG(1, 1)), 4, 4, 6000, 0, 0).text(","))
 	for _, args := range []string{
+		`sql "FROM read_csv('in.csv', header = false)" -o out.parquet`,
 		"sort in.csv --no-header --by 1:text --format parquet -o wide.parquet",
 		"sort wide.parquet --by c1 --format parquet -o out.parquet",
 	} {

@@ -63,20 +63,9 @@ func (b *buffer) radixSort(entries, scratch []entry, depth, reloads int) {
 		return
 	}
 
-	digit := chooseDigit(differing, min(bits.Len(uint(len(entries))), maxDigitBits))
+	digit := chooseDigit(differing, min(bits.Len(uint(len(entries)))+1, maxDigitBits))
 	var ends [1 << maxDigitBits]uint32
-	for i := range entries {
-		ends[digit.of(entries[i].prefix)]++
-	}
-	var sum uint32
-	for i, count := range ends[:1<<digit.width] {
-		ends[i], sum = sum, sum+count
-	}
-	for _, e := range entries {
-		at := &ends[digit.of(e.prefix)]
-		scratch[*at] = e
-		*at++
-	}
+	digit.distribute(scratch, entries, &ends)
 
 	// Small buckets are left to one insertion sort over each stretch of them,
 	// which also moves them back.
@@ -130,6 +119,40 @@ func chooseDigit(differing uint64, width int) digit {
 func (d *digit) of(prefix uint64) uint64 {
 	joined := prefix&d.mask[0]*d.raise[0] | prefix&d.mask[1]*d.raise[1] | prefix&d.mask[2]*d.raise[2]
 	return joined >> (d.drop & 63) & (1<<maxDigitBits - 1)
+}
+
+// distribute copies src to dst in the order of the digit, and counts where each of its values ends.
+func (d *digit) distribute(dst, src []entry, ends *[1 << maxDigitBits]uint32) {
+	// Digits are taken in a loop of their own, so that no store's address waits for a multiplication.
+	var room [2048]uint16
+	for chunk := range slices.Chunk(src, len(room)) {
+		for _, value := range d.ofAll(room[:], chunk) {
+			ends[value%(1<<maxDigitBits)]++
+		}
+	}
+	var sum uint32
+	for i, count := range ends[:1<<d.width] {
+		ends[i], sum = sum, sum+count
+	}
+	for chunk := range slices.Chunk(src, len(room)) {
+		values := room[:len(chunk)]
+		if len(src) > len(room) {
+			d.ofAll(values, chunk)
+		}
+		for i, value := range values {
+			at := ends[value%(1<<maxDigitBits)]
+			ends[value%(1<<maxDigitBits)] = at + 1
+			dst[at] = chunk[i]
+		}
+	}
+}
+
+func (d *digit) ofAll(values []uint16, entries []entry) []uint16 {
+	values = values[:len(entries)]
+	for i := range entries {
+		values[i] = uint16(d.of(entries[i].prefix))
+	}
+	return values
 }
 
 // insertionSort sorts src into dst, which may be the same slice.

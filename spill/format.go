@@ -105,15 +105,7 @@ func CutRecord(block []byte) (key, value, end int) {
 	if k, v := int(block[0]), int(block[1]); k|v < 0x80 {
 		return 2, 2 + k, 2 + k + v
 	}
-	keyLen, n := length(block)
-	valueLen, m := length(block[n:])
-	return n + m, n + m + keyLen, n + m + keyLen + valueLen
-}
-
-// length is binary.Uvarint without its checks, as blocks have a checksum.
-func length(b []byte) (value, size int) {
-	for ; b[size] >= 0x80; size++ {
-		value |= int(b[size]&0x7f) << (7 * size & 63)
-	}
-	return value | int(b[size])<<(7*size&63), size + 1
+	keyLen, n := binary.Uvarint(block)
+	valueLen, m := binary.Uvarint(block[n:])
+	return n + m, n + m + int(keyLen), n + m + int(keyLen+valueLen)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ulikunitz/xz/lzma"
 
 	"github.com/mrbatch/mrbatch/internal/compress/bzip2"
+	"github.com/mrbatch/mrbatch/internal/compress/inflate"
 )
 
 // Reader decompresses one file of a codec after another. The zero value is ready.
@@ -24,7 +25,7 @@ type Reader struct {
 	current io.Reader
 	memory  int64
 	buffer  *bufio.Reader
-	gzip    gzipReader
+	gzip    *inflate.Reader
 	bzip2   bzip2.Reader
 	zstd    *zstd.Decoder
 	lz4     *lz4.Reader
@@ -46,7 +47,10 @@ func (r *Reader) Reset(codec Codec, file io.Reader, memory int64) (io.Reader, er
 	var err error
 	switch codec {
 	case Gzip:
-		r.current, err = &r.gzip, r.gzip.reset(r.buffer)
+		if r.gzip == nil {
+			r.gzip = &inflate.Reader{Format: inflate.PaddedGzip}
+		}
+		r.current, err = r.gzip, r.gzip.Reset(r.buffer)
 	case Bzip2:
 		r.current, err = &r.bzip2, r.bzip2.Reset(r.buffer)
 	case Zstd:

@@ -3,8 +3,6 @@
 package hadoopcodec
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/mrbatch/mrbatch/internal/compress/bzip2"
+	"github.com/mrbatch/mrbatch/internal/compress/inflate"
 )
 
 // A Codec is the full name of a Java class.
@@ -54,9 +53,9 @@ const maxWindow = 8 << 20
 func (c Codec) NewDecoder() (Decoder, error) {
 	switch c {
 	case Default, Deflate:
-		return &zlibDecoder{}, nil
+		return &inflate.Reader{Format: inflate.Zlib}, nil
 	case Gzip:
-		return &gzip.Reader{}, nil
+		return &inflate.Reader{Format: inflate.Gzip}, nil
 	case Snappy:
 		return &blockDecoder{decode: decodeSnappy}, nil
 	case LZ4:
@@ -107,33 +106,4 @@ func (c Codec) NewEncoder() (Encoder, error) {
 
 func (c Codec) unknown() error {
 	return fmt.Errorf("the codec %q is not one of Hadoop's own, and needs Java", string(c))
-}
-
-// A zlibDecoder goes on to the next stream after each, as Hadoop's does, so
-// that files joined with cat are read to the end.
-type zlibDecoder struct {
-	in     *bufio.Reader
-	stream io.Reader
-}
-
-func (d *zlibDecoder) Reset(compressed io.Reader) (err error) {
-	var buffered bool
-	if d.in, buffered = compressed.(*bufio.Reader); !buffered {
-		d.in = bufio.NewReader(compressed)
-	}
-	if d.stream != nil {
-		return d.stream.(zlib.Resetter).Reset(d.in, nil)
-	}
-	d.stream, err = zlib.NewReader(d.in)
-	return err
-}
-
-func (d *zlibDecoder) Read(p []byte) (int, error) {
-	n, err := d.stream.Read(p)
-	if errors.Is(err, io.EOF) {
-		if _, err = d.in.Peek(1); err == nil {
-			err = d.Reset(d.in)
-		}
-	}
-	return n, err
 }

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/mrbatch/mrbatch/internal/compress"
+	"github.com/mrbatch/mrbatch/internal/compress/inflate"
 	"github.com/mrbatch/mrbatch/internal/engine/memory"
 )
 
@@ -22,7 +24,7 @@ import (
 func (u *unpacker) extractTar(name string, data io.Reader) (members []listed, err error) {
 	buffered := bufio.NewReaderSize(data, 64<<10)
 	for {
-		if err := compress.SkipZeros(buffered); errors.Is(err, io.EOF) {
+		if err := skipZeros(buffered); errors.Is(err, io.EOF) {
 			return members, nil
 		} else if err != nil {
 			return nil, err
@@ -48,6 +50,21 @@ func (u *unpacker) extractTar(name string, data io.Reader) (members []listed, er
 	}
 }
 
+// skipZeros moves to the next byte that is not zero, or returns io.EOF.
+func skipZeros(file *bufio.Reader) error {
+	for {
+		if _, err := file.Peek(1); err != nil {
+			return err
+		}
+		next, _ := file.Peek(file.Buffered())
+		rest := bytes.TrimLeft(next, "\x00")
+		_, _ = file.Discard(len(next) - len(rest)) // they are buffered
+		if len(rest) > 0 {
+			return nil
+		}
+	}
+}
+
 // extractZip stores the files of a zip archive.
 func (u *unpacker) extractZip(name string, data io.ReaderAt, size int64) (members []listed, err error) {
 	index := &zipIndex{file: data, size: size, room: u.opts.Memory/2 - u.Memory()}
@@ -63,6 +80,11 @@ func (u *unpacker) extractZip(name string, data io.ReaderAt, size int64) (member
 		return nil, compress.ErrSpreadsheet
 	}
 	index.read = true
+	inflater := &inflate.Reader{Format: inflate.Raw}
+	archive.RegisterDecompressor(zip.Deflate, func(member io.Reader) io.ReadCloser {
+		_ = inflater.Reset(member) // there is no header to refuse
+		return io.NopCloser(inflater)
+	})
 	for _, file := range archive.File {
 		members, err = u.extract(members, name, strings.ReplaceAll(file.Name, `\`, "/"), file.Mode(), func() (io.ReadCloser, error) {
 			const encrypted = 1

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"unsafe"
 
 	"github.com/mrbatch/mrbatch/internal/engine/control"
@@ -175,6 +176,8 @@ func (t *Task) passStream() {
 		t.source.release()
 		close(t.reading)
 		t.reading, t.text = nil, nil
+		// Reading bounds the run, so the next reader gets this core at once, and this task waits for one to wake.
+		runtime.Gosched()
 	}
 }
 

@@ -17,8 +17,8 @@ const (
 
 	// fileBlocks is the memory of an open spill file, in blocks.
 	fileBlocks = 8
-	// indexCost is the memory that reading a run's index takes.
-	indexCost = 7 << 10
+	// indexCost is the memory that reading a run takes besides its block: its index and its queue.
+	indexCost = 8 << 10
 	// runCost is the memory that a run on disk takes while it waits.
 	runCost = 256
 

@@ -40,7 +40,7 @@ func (m *markBlocks) Block() ([]byte, error) {
 	binary.LittleEndian.PutUint64(value[:], uint64(mark.Position))
 	binary.LittleEndian.PutUint64(value[8:], uint64(mark.Bytes))
 	size := spill.RecordSize(mark.Key, value[:])
-	m.buf = slices.Grow(m.buf[:0], size)[:size]
+	m.buf = slices.Grow(m.buf[:0], size+blockSlack)[:size]
 	spill.PutRecord(m.buf, mark.Key, value[:])
 	return m.buf, nil
 }
@@ -51,7 +51,7 @@ func newMarkWalk(ctx context.Context, opts *Options, runs []run) *markWalk {
 		sources[i] = &markBlocks{next: r.marks()}
 	}
 	w := &markWalk{opts: opts, ordinal: -1}
-	w.tree.reset(ctx, sources, 0, false)
+	w.tree.reset(ctx, sources, keyShape{}, 1)
 	w.advance()
 	return w
 }
@@ -62,9 +62,9 @@ func (w *markWalk) advance() {
 	if !w.more {
 		return
 	}
-	c := w.tree.current
-	key, value := c.block[c.key:c.value], c.block[c.value:c.end]
-	w.run = w.tree.nodes[0].source()
+	mark := w.tree.current()
+	key, value := mark.key(), mark.value()
+	w.run = w.tree.layout.source(mark.node)
 	w.position, w.bytes = int64(binary.LittleEndian.Uint64(value)), int64(binary.LittleEndian.Uint64(value[8:]))
 	partLen := w.opts.partLen()
 	key = key[:partLen+len(w.opts.group(key[partLen:]))]

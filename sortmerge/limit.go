@@ -38,10 +38,10 @@ func (s *Sorter) shortenInMemory(runs []run) error {
 		sources[i] = r.open(0, nil, nil)
 	}
 	var tree loserTree
-	tree.reset(s.ctx, sources, 0, s.opts.Ranked)
+	tree.reset(s.ctx, sources, keyShape{ranked: s.opts.Ranked}, queueLen)
 	taken := make([]int64, len(runs))
 	for left := s.opts.Limit; left > 0 && tree.next(); left-- {
-		taken[tree.nodes[0].source()]++
+		taken[tree.layout.source(tree.current().node)]++
 	}
 	for i, r := range runs {
 		r.(*memoryRun).shorten(taken[i])

@@ -2,124 +2,114 @@ package sortmerge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
 	"io"
-	"math"
 	"math/bits"
-
-	"github.com/mrbatch/mrbatch/spill"
+	"slices"
 )
 
-// loserTree merges k sources with log k comparisons a record. Each inner node
-// holds the loser of the match played there, along with thirteen bytes of its
-// key, so that most matches are two subtractions and no branch. Equal keys go
-// by rank, and then by source.
+// loserTree merges k sources with log k comparisons a record. Each inner node holds
+// the loser of the match played there, along with the start of its key, so that most
+// matches need no branch. Equal keys go by rank, and then by source.
+//
+// Winners are found a batch at a time. A batch ends when some source's queue does, as
+// refilling that may replace the block that the batch points into.
 type loserTree struct {
+	at, count int // in batch
+	batch     [mergeBatch]*queued
+
+	layout nodeLayout
+	nodes  []node   // nodes[0] is the winner; a power of two, so that every replay is as long
+	queues []queued // the same number for each source
+	heads  []uint32 // of each source, in queues
+	mayTie bool     // some node has not been settled
+	keyShape
+
 	ctx     context.Context
 	cursors []cursor
-	nodes   []node  // nodes[0] is the winner
-	current *cursor // the winner's
-	skip    int     // leading bytes that all keys share
-	lengths *[nodeKeyLen + 2]keyLength
-	ranked  bool
+	stale   bool // the winner was its queue's last, and is in a batch
 	err     error
 }
 
-// node is one 128-bit number, which orders as its record does:
-//
-//	| key (104) | its length up to 14 (4) | settled (1) | source (19) |
-type node struct{ high, low uint64 }
+const mergeBatch = 64
 
-const (
-	nodeKeyLen = 13
-	sourceBits = 19
-	maxSources = 1 << sourceBits
-	// settled means that of two nodes with the same bytes the earlier source wins.
-	settled     = 1 << sourceBits
-	lengthShift = sourceBits + 1
-	// exhausted, as low, has a length that no key has.
-	exhausted = math.MaxUint64 &^ (maxSources - 1)
-)
-
-func (n node) source() int { return int(n.low % maxSources) }
-
-// ties reports whether two nodes hold the same bytes and are not settled.
-func (n node) ties(o node) bool {
-	return (n.high^o.high)|((n.low^o.low)|o.low&settled)>>sourceBits == 0
-}
-
-// isLong reports whether the key goes on past the node's bytes.
-func (n node) isLong() bool { return n.low>>lengthShift&15 > nodeKeyLen }
-
-// keyLength makes a node of two big-endian words that open with so many bytes of a key.
-type keyLength struct{ keepHigh, keepLow, tag uint64 }
-
-var plainLengths, rankedLengths = keyLengths(settled), keyLengths(0)
-
-func keyLengths(short uint64) (lengths [nodeKeyLen + 2]keyLength) {
-	for n := range nodeKeyLen + 1 {
-		lengths[n] = keyLength{^(math.MaxUint64 >> (8 * n)), ^(math.MaxUint64 >> (8 * max(n-8, 0))), uint64(n)<<lengthShift | short}
-	}
-	lengths[nodeKeyLen+1] = lengths[nodeKeyLen]
-	lengths[nodeKeyLen+1].tag = (nodeKeyLen + 1) << lengthShift
-	return lengths
-}
-
-// cursor is at the record of block whose key is block[key:value]. Offsets,
-// unlike slices, are stored without a write barrier.
+// cursor is where a source's next queue starts.
 type cursor struct {
-	block           []byte
-	key, value, end int
-	source          blocks
+	rest    []byte // of its block
+	stretch int    // the bytes of its last queue
+	source  blocks
 }
 
-func (t *loserTree) reset(ctx context.Context, sources []blocks, skip int, ranked bool) {
-	*t = loserTree{ctx: ctx, cursors: t.cursors[:0], nodes: t.nodes[:0], skip: skip, ranked: ranked, lengths: &plainLengths}
-	if ranked {
-		t.lengths = &rankedLengths
+func (t *loserTree) reset(ctx context.Context, sources []blocks, shape keyShape, perSource int) {
+	leaves := 1 << bits.Len(uint(max(len(sources), 1)-1))
+	*t = loserTree{
+		ctx: ctx, keyShape: shape, layout: newNodeLayout(leaves, shape.ranked), cursors: t.cursors[:0], count: -1,
+		nodes: resized(t.nodes, leaves), queues: resized(t.queues, len(sources)*perSource), heads: resized(t.heads, len(sources)),
 	}
 	for _, source := range sources {
-		t.cursors, t.nodes = append(t.cursors, cursor{source: source}), append(t.nodes, node{})
+		t.cursors = append(t.cursors, cursor{source: source})
 	}
 }
+
+func resized[T any](s []T, length int) []T { return slices.Grow(s[:0], length)[:length] }
 
 // next moves to the next record, and reports whether there is one.
 func (t *loserTree) next() bool {
-	c := t.current
-	if c == nil {
-		return len(t.nodes) > 0 && t.crown(t.play(1))
-	}
-	previous, previousEnd, sameBlock := c.key, c.value, c.end < len(c.block)
-	n := t.advance(c, t.nodes[0].low%maxSources)
-	// A key that repeats within its source, at the same rank, wins again.
-	if n == t.nodes[0] && (n.low&settled != 0 || sameBlock && t.repeats(c, previous, previousEnd)) {
-		return n.low < exhausted
-	}
-	for i := (n.source() + len(t.nodes)) / 2; ; i /= 2 {
-		if n, i = replay(t.nodes, n, i); i == 0 {
-			return t.crown(n)
-		}
-		if t.winsTie(t.nodes[i], n) {
-			t.nodes[i], n = n, t.nodes[i]
-		}
-	}
+	t.at++
+	return t.at < t.count || t.nextBatch()
 }
 
-func (t *loserTree) repeats(c *cursor, key, value int) bool {
-	return string(c.block[key:value]) == string(c.block[c.key:c.value]) &&
-		(!t.ranked || rankAt(c.block, value) == rankAt(c.block, c.value))
+func (t *loserTree) current() *queued { return t.batch[uint(t.at)%mergeBatch] }
+
+func (t *loserTree) nextBatch() bool {
+	switch source := t.layout.source(t.nodes[0]); {
+	case t.count < 0:
+		t.nodes[0] = t.play(1)
+	case t.stale:
+		t.nodes[0] = t.replay(t.refill(source), (len(t.nodes)+source)/2)
+	}
+	t.at, t.count, t.stale = 0, 0, false
+	if t.layout.isExhausted(t.nodes[0]) || t.err != nil {
+		return false
+	}
+	for t.count < mergeBatch && !t.stale {
+		if n, at := takeWinners(t); at > 0 && !t.repeats(n) {
+			t.nodes[0] = t.replay(n, at)
+		}
+	}
+	return true
 }
 
-// replay plays n from node i up, as far as the nodes alone decide. It returns
+// takeWinnersPortable adds to the batch until that is full, a queue ends, or two nodes
+// tie. For a tie it returns the node that is on its way up, and where it has stopped.
+func takeWinnersPortable(t *loserTree) (n node, at int) {
+	for t.count < mergeBatch {
+		source := t.layout.source(t.nodes[0])
+		head := t.heads[source]
+		t.batch[t.count] = &t.queues[head]
+		t.count++
+		if t.stale = t.queues[head].last; t.stale {
+			break
+		}
+		t.heads[source] = head + 1
+		if n, at = t.climb(t.queues[head+1].node, (len(t.nodes)+source)/2); at > 0 {
+			return n, at
+		}
+		t.nodes[0] = n
+	}
+	return n, 0
+}
+
+// climb plays n from node i up, as far as the nodes alone decide. It returns
 // the winner, and the node of the tie that stopped it, or 0.
-func replay(nodes []node, n node, i int) (node, int) {
-	high, low := n.high, n.low
+func (t *loserTree) climb(n node, i int) (node, int) {
+	nodes, high, low := t.nodes, n.high, n.low
 	at := uint(i)
 	for ; at-1 < uint(len(nodes)-1); at /= 2 {
 		other := &nodes[at]
-		if other.ties(node{high, low}) {
+		if t.layout.ties(*other, node{high, low}) {
 			break
 		}
 		highs, lows := other.high^high, other.low^low
@@ -132,19 +122,31 @@ func replay(nodes []node, n node, i int) (node, int) {
 	return node{high, low}, int(at)
 }
 
-func (t *loserTree) crown(winner node) bool {
-	t.nodes[0], t.current = winner, &t.cursors[winner.source()]
-	return winner.low < exhausted && t.err == nil
+// replay plays n from node i to the root, and returns the winner.
+func (t *loserTree) replay(n node, i int) node {
+	for ; ; i /= 2 {
+		if n, i = t.climb(n, i); i == 0 {
+			return n
+		}
+		if t.winsTie(t.nodes[i], n) {
+			t.nodes[i], n = n, t.nodes[i]
+		}
+	}
+}
+
+// repeats reports whether n has the source, key and rank of the last winner, and so wins again.
+func (t *loserTree) repeats(n node) bool {
+	return n == t.nodes[0] && t.compare(t.head(n), t.batch[t.count-1]) == 0
 }
 
 // play loads the sources under node i and returns their winner.
 func (t *loserTree) play(i int) node {
 	if source := i - len(t.nodes); source >= 0 {
-		return t.advance(&t.cursors[source], uint64(source))
+		return t.refill(source)
 	}
 	a, b := t.play(2*i), t.play(2*i+1)
-	bWins := b.high < a.high || b.high == a.high && b.low < a.low
-	if b.ties(a) {
+	bWins := b.less(a)
+	if t.layout.ties(a, b) {
 		bWins = t.winsTie(b, a)
 	}
 	if bWins {
@@ -154,56 +156,45 @@ func (t *loserTree) play(i int) node {
 	return a
 }
 
+func (t *loserTree) head(n node) *queued { return &t.queues[t.heads[t.layout.source(n)]] }
+
 // winsTie orders two nodes that tie.
 func (t *loserTree) winsTie(a, b node) bool {
-	x, y := &t.cursors[a.source()], &t.cursors[b.source()]
-	if a.isLong() {
-		skip := t.skip + nodeKeyLen
-		if order := bytes.Compare(x.block[x.key+skip:x.value], y.block[y.key+skip:y.value]); order != 0 {
-			return order < 0
-		}
-	}
-	if t.ranked {
-		if xRank, yRank := rankAt(x.block, x.value), rankAt(y.block, y.value); xRank != yRank {
-			return xRank < yRank
-		}
-	}
-	return a.low < b.low
+	order := t.compare(t.head(a), t.head(b))
+	return order < 0 || order == 0 && a.low < b.low
 }
 
-// rankAt reads the varint that opens a value.
-func rankAt(block []byte, at int) (rank uint64) {
-	for shift := 0; ; at, shift = at+1, shift+7 {
-		if rank |= uint64(block[at]&0x7f) << (shift & 63); block[at] < 0x80 {
-			return rank
-		}
+// compare orders two records whose nodes tie.
+func (t *loserTree) compare(x, y *queued) int {
+	known := min(uint32(t.shared+t.layout.keyLen-t.partLen), x.keyEnd)
+	order := bytes.Compare(x.bytes(known, x.keyEnd), y.bytes(known, y.keyEnd))
+	if order == 0 && t.ranked {
+		return cmp.Compare(x.rank(), y.rank())
 	}
+	return order
 }
 
-func (t *loserTree) advance(c *cursor, source uint64) node {
-	if c.end == len(c.block) && !t.refill(c) {
-		return node{math.MaxUint64, exhausted | source}
+// refill gives a source a new queue, and returns the node of its first record.
+func (t *loserTree) refill(source int) node {
+	if source >= len(t.cursors) {
+		return t.layout.exhausted(source)
+	}
+	c := &t.cursors[source]
+	if len(c.rest) == 0 && !t.nextBlock(c) {
+		return t.layout.exhausted(source)
 	}
 	// The processor reads ahead in a few streams by itself, but not in a hundred.
-	prefetchLines(&c.block[c.end])
+	const mostAhead = 4 << 10
+	prefetchBytes(c.rest[:min(c.stretch, len(c.rest), mostAhead)])
 
-	at := c.end
-	key, value, end := spill.CutRecord(c.block[at:])
-	c.key, c.value, c.end = at+key, at+value, at+end
-	rest := c.block[c.key+t.skip : c.value]
-	length := &t.lengths[min(len(rest), nodeKeyLen+1)]
-	if cap(rest) < 16 {
-		var padded [16]byte
-		rest = padded[:copy(padded[:], rest)]
-	}
-	words := (*[16]byte)(rest[:16])
-	return node{
-		binary.BigEndian.Uint64(words[:]) & length.keepHigh,
-		binary.BigEndian.Uint64(words[8:])&length.keepLow | length.tag | source,
-	}
+	length := len(t.queues) / len(t.cursors)
+	queue := t.queues[source*length:][:length]
+	c.stretch = t.enqueue(queue, c.rest, source)
+	c.rest, t.heads[source] = c.rest[c.stretch:], uint32(source*length)
+	return queue[0].node
 }
 
-func (t *loserTree) refill(c *cursor) bool {
+func (t *loserTree) nextBlock(c *cursor) bool {
 	if t.err == nil && t.ctx.Err() != nil {
 		t.err = context.Cause(t.ctx)
 	}
@@ -214,6 +205,6 @@ func (t *loserTree) refill(c *cursor) bool {
 	if err != nil && !errors.Is(err, io.EOF) {
 		t.err = err
 	}
-	c.block, c.end = block, 0
+	c.rest = block
 	return err == nil
 }

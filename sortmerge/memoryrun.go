@@ -24,7 +24,7 @@ const (
 
 // memoryRunSize is the most that a run of b takes, in blocks of at least blockSize.
 func memoryRunSize(b *buffer, blockSize int) int {
-	return boundSize*(min(len(b.entries), b.bytes()/blockSize+1)+1) + b.bytes()
+	return boundSize*(min(len(b.entries), b.bytes()/blockSize+1)+1) + b.bytes() + blockSlack
 }
 
 func newMemoryRun(b *buffer, blockSize int) (*memoryRun, error) {
@@ -32,8 +32,8 @@ func newMemoryRun(b *buffer, blockSize int) (*memoryRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := len(memory) - b.bytes()
-	bounds, records := offheap.As[uint32](memory[:start])[:0], memory[start:]
+	start := len(memory) - b.bytes() - blockSlack
+	bounds, records := offheap.As[uint32](memory[:start])[:0], memory[start:][:b.bytes()]
 	at, blockEnd := 0, 0
 	for i, e := range b.entries {
 		b.readAhead(i)

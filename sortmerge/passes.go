@@ -46,15 +46,15 @@ func (s *Sorter) newReadBuffers(runs []run) (*readBuffers, error) {
 	for _, r := range runs {
 		size += r.BufferSize()
 	}
-	memory, err := offheap.Alloc(size)
+	memory, err := offheap.Alloc(size + blockSlack)
 	if err != nil {
 		return nil, err
 	}
-	b := &readBuffers{memory: memory, scratch: memory[:s.budget.block]}
+	b := &readBuffers{memory: memory, scratch: memory[:s.budget.block:s.budget.block]}
 	at := s.budget.block
 	for _, r := range runs {
 		end := at + r.BufferSize()
-		b.perRun, at = append(b.perRun, memory[at:end:end]), end
+		b.perRun, at = append(b.perRun, memory[at:end:end+blockSlack]), end
 	}
 	return b, nil
 }
@@ -87,11 +87,10 @@ func (w *Writer) rewrite(runs []run, kind EventKind) (run, error) {
 		merges++
 	}
 	var tree loserTree
-	tree.reset(s.ctx, sources, 0, s.opts.Ranked)
+	tree.reset(s.ctx, sources, keyShape{ranked: s.opts.Ranked}, queueLen)
 	merged, err := w.writeRun(s.opts.limited(size, records), merges, func(out *runWriter) error {
 		for !out.full() && tree.next() {
-			c := tree.current
-			out.addBorrowed(c.block[c.key:c.value], c.block[c.value:c.end])
+			out.addBorrowed(tree.current().key(), tree.current().rankedValue())
 		}
 		return tree.err
 	})

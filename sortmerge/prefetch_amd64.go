@@ -8,7 +8,7 @@ package sortmerge
 //go:noescape
 func prefetch(arena []byte, entries []entry, depth, length int)
 
-// prefetchLines asks for the second and third cache lines after that of p.
+// prefetchBytes asks for all of data.
 //
 //go:noescape
-func prefetchLines(p *byte)
+func prefetchBytes(data []byte)

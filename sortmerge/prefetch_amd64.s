@@ -35,9 +35,17 @@ record:
 done:
 	RET
 
-// func prefetchLines(p *byte)
-TEXT ·prefetchLines(SB), NOSPLIT, $0-8
-	MOVQ       p+0(FP), AX
+// func prefetchBytes(data []byte)
+TEXT ·prefetchBytes(SB), NOSPLIT, $0-24
+	MOVQ data_base+0(FP), AX
+	MOVQ data_len+8(FP), CX
+
+lines:
+	PREFETCHT0 (AX)
+	PREFETCHT0 64(AX)
 	PREFETCHT0 128(AX)
 	PREFETCHT0 192(AX)
+	ADDQ       $256, AX
+	SUBQ       $256, CX
+	JGT        lines
 	RET

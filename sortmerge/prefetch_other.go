@@ -15,4 +15,4 @@ func prefetch(arena []byte, entries []entry, depth, length int) {
 }
 
 // prefetchLines does nothing: a lone load would only wait for its data.
-func prefetchLines(*byte) {}
+func prefetchBytes([]byte) {}

@@ -3,6 +3,7 @@ package sortmerge
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync/atomic"
 
 	"github.com/mrbatch/mrbatch/spill"
@@ -16,7 +17,6 @@ type Slice struct {
 	Bytes int64 // an estimate of the records' size
 
 	tree     loserTree
-	partLen  int
 	filtered bool
 	opts     *Options
 	buffers  *readBuffers
@@ -37,7 +37,7 @@ func (s *Slice) open(side side, c cut, first int, done []int64) {
 	}
 	s.Part, s.Last, s.Bytes = c.part, c.last, c.bytes
 	s.from.Store(&c.from)
-	s.partLen, s.filtered = s.opts.partLen(), s.opts.hashesOnRead()
+	s.filtered = s.opts.hashesOnRead()
 	var sources []blocks
 	for i := range c.from {
 		reader := runs[i].open(c.from[i], s.buffers.perRun[i], s.buffers.scratch)
@@ -47,13 +47,21 @@ func (s *Slice) open(side side, c cut, first int, done []int64) {
 		}
 		sources = append(sources, bounded)
 	}
-	s.tree.reset(side.sorter.ctx, sources, commonLen(c.low, c.high), side.sorter.opts.Ranked)
+	s.tree.reset(side.sorter.ctx, sources, keyShape{commonLen(c.low, c.high), s.opts.partLen(), side.sorter.opts.Ranked}, queueLen)
 }
 
 // Next moves to the next record, and reports whether there is one.
 func (s *Slice) Next() bool {
-	for s.tree.next() {
-		if !s.filtered || s.opts.hashPart(s.Key()) == s.Part {
+	s.tree.at++
+	return s.tree.at < s.tree.count || s.nextBatch()
+}
+
+func (s *Slice) nextBatch() bool {
+	for t := &s.tree; t.nextBatch(); {
+		if s.filtered {
+			t.count = len(slices.DeleteFunc(t.batch[:t.count], func(q *queued) bool { return s.opts.hashPart(q.key()) != s.Part }))
+		}
+		if t.count > 0 {
 			return true
 		}
 	}
@@ -62,23 +70,10 @@ func (s *Slice) Next() bool {
 }
 
 // Key is valid until the next call of Next, and must not be changed.
-func (s *Slice) Key() []byte {
-	c := s.tree.current
-	return c.block[c.key+s.partLen : c.value : c.value]
-}
+func (s *Slice) Key() []byte { return s.tree.current().key() }
 
 // Value is valid until the next call of Next, and must not be changed.
-func (s *Slice) Value() []byte {
-	c := s.tree.current
-	start := c.value
-	if s.tree.ranked {
-		for c.block[start] >= 0x80 {
-			start++
-		}
-		start++
-	}
-	return c.block[start:c.end:c.end]
-}
+func (s *Slice) Value() []byte { return s.tree.current().value() }
 
 // Err is the error, if any, that made Next return false.
 func (s *Slice) Err() error { return s.tree.err }

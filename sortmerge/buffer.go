@@ -3,6 +3,7 @@ package sortmerge
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"unsafe"
 
 	"github.com/mrbatch/mrbatch/internal/sys/offheap"
@@ -61,23 +62,53 @@ func (b *buffer) free() {
 	*b = buffer{}
 }
 
-// add reports whether the record fitted.
-func (b *buffer) add(key, value []byte) bool {
-	size, n := spill.RecordSize(key, value), len(b.entries)
+// add reports whether the record fitted. Its value is rank and then value.
+func (b *buffer) add(key, value []byte, rank *varint) bool {
+	valueLen, n := rank.size+len(value), len(b.entries)
+	size := 2 + len(key) + valueLen
+	if len(key)|valueLen >= 0x80 {
+		size += varintLen(len(key)) + varintLen(valueLen) - 2
+	}
 	low := b.low - size
 	if low < 2*entrySize*(n+1) {
 		return false
 	}
 	b.low, b.entries = low, b.entries[:n+1]
 	if n == 0 {
-		b.shared = b.arena[low+size-len(value)-len(key):][:len(key)]
+		b.shared = b.arena[low+size-valueLen-len(key):][:len(key)]
 	} else if len(b.shared) > 0 && !opensWith(key, b.shared) {
 		b.shared, b.stale = b.shared[:commonLen(b.shared, key)], n
 	}
 	b.entries[n] = entry{keyPrefix(key[len(b.shared):]), uint32(low), uint32(size)}
-	spill.PutRecord(b.arena[low:], key, value)
+
+	record := b.arena[low:][:size]
+	at := size - valueLen - len(key)
+	if record[0], record[1] = byte(len(key)), byte(valueLen); at > 2 {
+		binary.PutUvarint(record[binary.PutUvarint(record, uint64(len(key))):], uint64(valueLen))
+	}
+	if rank.size > 0 {
+		rank.put(record[at+len(key):])
+	}
+	if len(value) > 0 {
+		copy(record[size-len(value):], value)
+	}
+	copy(record[at:], key)
 	return true
 }
+
+// A varint is a number that is encoded once for many records. The zero one has no bytes.
+type varint struct {
+	size  int
+	bytes [binary.MaxVarintLen64]byte
+}
+
+func (v *varint) put(dst []byte) {
+	for i := range v.size {
+		dst[i] = v.bytes[i]
+	}
+}
+
+func varintLen(n int) int { return (bits.Len(uint(n)|1) + 6) / 7 }
 
 // opensWith is bytes.HasPrefix, without a call for a short prefix in an arena.
 func opensWith(key, prefix []byte) bool {

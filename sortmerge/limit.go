@@ -103,7 +103,7 @@ func (w *Writer) compact() bool {
 	b.reset()
 	for records := best.records; len(records) > 0; {
 		key, value, end := spill.CutRecord(records)
-		b.add(records[key:value], records[value:end])
+		b.add(records[key:value], records[value:end], &varint{})
 		records = records[end:]
 	}
 	return true

@@ -16,9 +16,8 @@ type Writer struct {
 	plain  bool // records go in as they are given
 	hashed bool
 	cutoff []byte // under a limit, a key that enough others are known not to be above
-	rank   []byte
+	rank   varint
 	key    []byte
-	value  []byte
 
 	sorter  *Sorter
 	worker  int
@@ -39,7 +38,7 @@ type Writer struct {
 
 func newWriter(s *Sorter, worker int) *Writer {
 	w := &Writer{sorter: s, worker: worker, budget: s.budget, buffer: &buffer{}, hashed: s.opts.hashesOnAdd()}
-	w.plain = !w.hashed && !s.opts.Ranked
+	w.plain = !w.hashed
 	w.SetRank(0)
 	return w
 }
@@ -52,11 +51,11 @@ func (w *Writer) SetRank(rank int) {
 		w.fail(w.makeRoom())
 	}
 	if w.sorter.opts.Ranked {
-		w.rank = binary.AppendUvarint(w.rank[:0], uint64(rank))
+		w.rank.size = binary.PutUvarint(w.rank.bytes[:], uint64(rank))
 	}
-	// One long record must not leave every writer with long buffers.
-	if cap(w.key)+cap(w.value) > w.budget.block {
-		w.key, w.value = nil, nil
+	// One long key must not leave every writer with a long buffer.
+	if cap(w.key) > w.budget.block {
+		w.key = nil
 	}
 }
 
@@ -66,37 +65,27 @@ func (w *Writer) Add(key, value []byte) {
 		if w.cutoff != nil && bytes.Compare(key, w.cutoff) > 0 {
 			return
 		}
-		key, value = w.decorate(key, value)
+		if w.hashed {
+			w.key = append(AppendPart(w.key[:0], w.sorter.opts.hashPart(key)), key...)
+			key = w.key
+		}
 	}
-	if !w.buffer.add(key, value) {
+	if !w.buffer.add(key, value, &w.rank) {
 		w.addToFull(key, value)
 	}
-}
-
-// decorate puts the part before the key, and the rank before the value.
-func (w *Writer) decorate(key, value []byte) (_, _ []byte) {
-	if w.hashed {
-		w.key = append(AppendPart(w.key[:0], w.sorter.opts.hashPart(key)), key...)
-		key = w.key
-	}
-	if w.rank != nil {
-		w.value = append(append(w.value[:0], w.rank...), value...)
-		value = w.value
-	}
-	return key, value
 }
 
 func (w *Writer) addToFull(key, value []byte) {
 	if w.err != nil {
 		return
 	}
-	if w.compact() && w.buffer.add(key, value) {
+	if w.compact() && w.buffer.add(key, value, &w.rank) {
 		return
 	}
 	err := w.makeRoom()
-	if err == nil && !w.buffer.add(key, value) {
+	if err == nil && !w.buffer.add(key, value, &w.rank) {
 		err = w.keepRun(w.writeRun(int64(len(key)+len(value)), 0, func(out *runWriter) error {
-			out.add(key, value)
+			out.file.AddJoined(key, w.rank.bytes[:w.rank.size], value)
 			return nil
 		}))
 	}
@@ -265,7 +254,7 @@ func (w *Writer) Close() error {
 	if w.table != nil {
 		w.table.close(true)
 	}
-	w.key, w.value = nil, nil
+	w.key = nil
 	if w.err == nil && len(w.buffer.entries) > 0 {
 		w.bufferBytes = w.buffer.trim()
 		w.err = w.finishBuffer(w.budget.sorting - w.budget.kept - w.bufferBytes)

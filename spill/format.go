@@ -5,7 +5,7 @@
 //
 //	| checksum (8) | size (4) | kind (1) | payload (size) |
 //
-// The checksum is the payload's xxhash, mixed with the block's offset, size
+// The checksum is the payload's CRC-32C, mixed with the block's offset, size
 // and kind. By kind, the payload is
 //
 //   - records, raw or compressed with snappy. The record "to" → "be" is
@@ -24,6 +24,7 @@ package spill
 import (
 	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"math/bits"
 )
 
@@ -61,15 +62,20 @@ func parseHeader(b []byte) header {
 	return header{binary.LittleEndian.Uint64(b), int(binary.LittleEndian.Uint32(b[8:])), b[12]}
 }
 
-// putHeader describes a payload with the given hash, for a block at offset.
-func putHeader(b []byte, hash uint64, offset int64, size int, kind byte) {
-	binary.LittleEndian.PutUint64(b, checksum(hash, offset, size, kind))
+// putHeader describes a payload with the given CRC, for a block at offset.
+func putHeader(b []byte, sum uint32, offset int64, size int, kind byte) {
+	binary.LittleEndian.PutUint64(b, checksum(sum, offset, size, kind))
 	binary.LittleEndian.PutUint32(b[8:], uint32(size))
 	b[12] = kind
 }
 
-func checksum(hash uint64, offset int64, size int, kind byte) uint64 {
-	return hash ^ uint64(offset)<<8 ^ bits.Reverse64(uint64(size)) ^ uint64(kind)
+// updateSum uses CRC-32C, for which most processors have an instruction.
+func updateSum(sum uint32, data []byte) uint32 {
+	return crc32.Update(sum, crc32.MakeTable(crc32.Castagnoli), data)
+}
+
+func checksum(sum uint32, offset int64, size int, kind byte) uint64 {
+	return uint64(sum) ^ uint64(offset)<<8 ^ bits.Reverse64(uint64(size)) ^ uint64(kind)
 }
 
 // RecordSize is the number of bytes that [PutRecord] writes.
@@ -86,7 +92,7 @@ func PutRecord(dst, key, value []byte) {
 	if len(key)|len(value) < 0x80 {
 		dst[0], dst[1] = byte(len(key)), byte(len(value))
 	} else {
-		n = putLengths(dst, key, value)
+		n = putLengths(dst, len(key), len(value))
 	}
 	n += copy(dst[n:], key)
 	if len(value) > 0 {
@@ -94,9 +100,9 @@ func PutRecord(dst, key, value []byte) {
 	}
 }
 
-func putLengths(dst, key, value []byte) int {
-	n := binary.PutUvarint(dst, uint64(len(key)))
-	return n + binary.PutUvarint(dst[n:], uint64(len(value)))
+func putLengths(dst []byte, key, value int) int {
+	n := binary.PutUvarint(dst, uint64(key))
+	return n + binary.PutUvarint(dst[n:], uint64(value))
 }
 
 // CutRecord finds the record that opens a block: its key is block[key:value],
@@ -104,6 +110,14 @@ func putLengths(dst, key, value []byte) int {
 func CutRecord(block []byte) (key, value, end int) {
 	if k, v := int(block[0]), int(block[1]); k|v < 0x80 {
 		return 2, 2 + k, 2 + k + v
+	}
+	// Nearly as common is one length of two bytes.
+	switch a, b, c := int(block[0]), int(block[1]), int(block[2]); {
+	case b|c < 0x80:
+		k := a&0x7f | b<<7
+		return 3, 3 + k, 3 + k + c
+	case a|c < 0x80:
+		return 3, 3 + a, 3 + a + (b&0x7f | c<<7)
 	}
 	keyLen, n := binary.Uvarint(block)
 	valueLen, m := binary.Uvarint(block[n:])

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/klauspost/compress/s2"
 )
 
@@ -76,7 +75,7 @@ func (r *Reader) read() (kind byte, payload []byte, err error) {
 	if err := r.readAt(into[:length], r.offset+headerSize); err != nil {
 		return 0, nil, err
 	}
-	if checksum(xxhash.Sum64(into[:h.size]), r.offset, h.size, h.kind) != h.checksum {
+	if checksum(updateSum(0, into[:h.size]), r.offset, h.size, h.kind) != h.checksum {
 		return 0, nil, r.run.file.describe(ErrCorrupt)
 	}
 	if h.kind != kindFooter {

@@ -3,8 +3,6 @@ package spill
 import (
 	"encoding/binary"
 	"math"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 const blocksPerWrite = 4
@@ -43,11 +41,18 @@ func (f *File) Add(key, value []byte) {
 	size := RecordSize(key, value)
 	if size > f.room || f.run.bytes >= f.nextMark {
 		if !f.prepare(key, size) {
-			f.addOversize(key, value, size)
+			f.addOversize(key, nil, value)
 			return
 		}
 	}
 	PutRecord(f.claim(size), key, value)
+}
+
+// AddJoined is [File.Add] for a long record whose value is head and then rest, which saves
+// joining them in memory. The record gets a block to itself.
+func (f *File) AddJoined(key, head, rest []byte) {
+	f.prepare(key, math.MaxInt)
+	f.addOversize(key, head, rest)
 }
 
 // AddEncoded is [File.Add] for one record as [PutRecord] wrote it.
@@ -117,7 +122,7 @@ func (f *File) closeBlock() {
 			payload, kind = f.out[start:], kindSnappy
 		}
 	}
-	putHeader(f.out[f.block:], xxhash.Sum64(payload), f.written+int64(f.block), len(payload), kind)
+	putHeader(f.out[f.block:], updateSum(0, payload), f.written+int64(f.block), len(payload), kind)
 	f.block, f.room = -1, 0
 	f.flushIfFull()
 }
@@ -139,7 +144,7 @@ func (f *File) closeIndexPage() {
 func (f *File) fillLink(page int64) {
 	block := make([]byte, headerSize+linkSize)
 	binary.LittleEndian.PutUint64(block[headerSize:], uint64(page))
-	putHeader(block, xxhash.Sum64(block[headerSize:]), f.link, linkSize, kindLink)
+	putHeader(block, updateSum(0, block[headerSize:]), f.link, linkSize, kindLink)
 	if f.link >= f.written {
 		copy(f.out[f.link-f.written:], block)
 	} else if f.err == nil {
@@ -152,23 +157,24 @@ func (f *File) fillLink(page int64) {
 func (f *File) appendBlock(kind byte, payload []byte) {
 	at := len(f.out)
 	f.out = append(f.out[:at+headerSize], payload...)
-	putHeader(f.out[at:], xxhash.Sum64(payload), f.written+int64(at), len(payload), kind)
+	putHeader(f.out[at:], updateSum(0, payload), f.written+int64(at), len(payload), kind)
 	f.flushIfFull()
 }
 
 // addOversize writes a block of one record straight from the caller's memory.
-func (f *File) addOversize(key, value []byte, size int) {
+func (f *File) addOversize(key, valueHead, valueRest []byte) {
 	var head [headerSize + 2*binary.MaxVarintLen64]byte
-	end := headerSize + putLengths(head[headerSize:], key, value)
-	hash := xxhash.New()
-	for _, piece := range [][]byte{head[headerSize:end], key, value} {
-		_, _ = hash.Write(piece) // never fails
+	end := headerSize + putLengths(head[headerSize:], len(key), len(valueHead)+len(valueRest))
+	size, sum := 0, uint32(0)
+	for _, piece := range [][]byte{head[headerSize:end], key, valueHead, valueRest} {
+		size, sum = size+len(piece), updateSum(sum, piece)
 	}
-	putHeader(head[:], hash.Sum64(), f.written+int64(len(f.out)), size, kindRaw)
+	putHeader(head[:], sum, f.written+int64(len(f.out)), size, kindRaw)
 	f.out = append(f.out, head[:end]...)
 	f.flush()
 	f.write(key)
-	f.write(value)
+	f.write(valueHead)
+	f.write(valueRest)
 	f.run.largest = max(f.run.largest, size)
 	f.run.bytes += int64(size)
 	f.run.records++

@@ -142,6 +142,7 @@ func stagesOf[T any](q *query, tally tallyType[T]) []mr.Stage {
 		return []mr.Stage{job.Stage()}
 	}
 	rank := q.newRanking()
+	job.Setup = rank.reserve
 	job.Reduce = func(groups *mr.Groups[[]byte, T], out *mr.Output) error {
 		k := &ranker{ranking: rank, out: rank.job.Emitter(out)}
 		defer k.close()

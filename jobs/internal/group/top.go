@@ -23,6 +23,7 @@ type ranking struct {
 	*query
 	job *mr.Job[standing, []byte]
 
+	longest  int        // row that may be emitted
 	longRows sync.Mutex // held by the one task that may emit them
 	widest   int        // of the rows that were too long
 }
@@ -41,6 +42,24 @@ func (q *query) newRanking() *ranking {
 		Partitioner: mr.Range, Limit: q.top, Header: q.header, Reduce: r.write,
 	}
 	return r
+}
+
+// reserve sets aside room for one row of several long results, as the plan's
+// room for long records is taken by the reducers that work them out.
+func (r *ranking) reserve(setup *mr.Setup) error {
+	if err := r.query.reserve(setup); err != nil {
+		return err
+	}
+	var results int64 // that can be as long as a record
+	for _, a := range r.aggregates {
+		if a.function != count && a.function != distinct {
+			results++
+		}
+	}
+	wanted := min(max(results-1, 0)*r.heap.MaxRecord(), int64(r.heap.Longest()))
+	granted := min(wanted, setup.Available()/2)
+	r.longest = r.heap.Longest() - int(wanted-granted)
+	return setup.Reserve(granted)
 }
 
 func (r *ranking) write(standings *mr.Groups[standing, []byte], out *mr.Output) error {
@@ -72,13 +91,13 @@ type ranker struct {
 }
 
 func (k *ranker) rank(group []byte, r *reducer) error {
-	// The engine keeps its copy of a record until the task ends, and so the lock is kept too.
+	// The copies of a long row last until the task ends, and so the lock is kept too.
 	size := len(r.firstValue) + len(group) + r.results.size
 	if size > k.heap.Short() && !k.emitLong {
 		k.longRows.Lock()
 		k.emitLong = true
 	}
-	if size > k.heap.Longest() {
+	if size > k.longest {
 		k.widest = max(k.widest, size)
 		k.row = binary.BigEndian.AppendUint64(append(k.row[:0], rowLength), uint64(size))
 	} else {

@@ -6,13 +6,13 @@ const (
 	// packSlack is how far past their ends packNeighbours reads and writes.
 	packSlack = 128
 	// blocksPerTrial go by before the ways of packing are compared again.
-	blocksPerTrial = 64
+	blocksPerTrial = 128
 )
 
 // packer compresses each block in the way that last did best. Searching for
 // matches takes several times as long as comparing neighbours, so it is chosen
-// only where it halves the size or nothing else helps. The choice depends on
-// the blocks alone, so the same records always pack to the same bytes.
+// only where it saves a further two fifths of the block, or nothing else helps. The
+// choice depends on the blocks alone, so the same records always pack to the same bytes.
 type packer struct {
 	method func(dst, block []byte) []byte // nil leaves blocks raw
 	left   int                            // bytes until the next trial
@@ -42,7 +42,7 @@ func worthKeeping(size int, block []byte) bool { return size < len(block)-len(bl
 func (p *packer) choose(block []byte) {
 	compared, searched := len(packNeighbours(p.packed, block)), len(s2.EncodeSnappy(p.packed, block))
 	switch {
-	case worthKeeping(compared, block) && compared <= 2*searched:
+	case worthKeeping(compared, block) && compared-searched < len(block)*2/5:
 		p.method = packNeighbours
 	case worthKeeping(searched, block):
 		p.method = s2.EncodeSnappy

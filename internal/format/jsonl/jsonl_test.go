@@ -15,6 +15,7 @@ var paths = []string{"a", "b", "b.c", "a name of more than sixteen bytes", "b"}
 var seeds = []string{
 	`{"a":"x","b":12}`, `{ "b" : {"c": [1, {"a": 2}], "d": null} , "a" : -0.5e+3 }` + " \r", `{"\u0061":"caf\u00e9 \ud83d\ude00 \ud83d \n\"\\\/"}`,
 	`{"b.c":true,"a":false}`, `{"b":{"c":1},"b":{}}`, `{"a":null,"x":[]}`, `{"a name of more than sixteen bytes":12345678901234567890}`,
+	`{"a":-0.25,"x":null,"b":"text of more than thirty-two bytes"}` + "\r", `{"x":true,"a":0,"b":false}`,
 	`{"a name of more than sixteen bytez":"0123456789abcdef"}`, `{}`, `{"a":"wa`, `{"a":1,}`, `{"a":01}`, `{"a":1}{"a":2}`, `[1]`, "text", " ",
 }
 

@@ -2,6 +2,6 @@
 
 package jsonl
 
-func follow(leads []lead, data []byte, values *[maxLeads]found, slot, at int) (nextSlot, next, count int, led bool) {
-	return followPortable(leads, data, values, slot, at)
+func follow(leads []lead, data []byte, values *[maxFound]found, slot, at int, lines bool) (nextSlot, next, count int, led bool) {
+	return followPortable(leads, data, values, slot, at, lines)
 }

@@ -4,7 +4,8 @@
 // Lines mostly spell their names as the line before did. So for each member of
 // an object the scanner remembers the bytes that led up to its value, such as
 // `,"rate":`, and what that value was wanted for. Where the next line has the
-// same bytes, two comparisons replace parsing and looking up the name.
+// same bytes, one comparison replaces parsing and looking up the name. Such lines
+// are read many at a time.
 //
 // Objects that are in an array, or that run over several lines, are first made
 // into such lines by [Objects].
@@ -38,6 +39,12 @@ type node struct {
 	leads   []lead
 }
 
+// A place is before the lead of an object's member, or, if led, before its value.
+type place struct {
+	slot, at int
+	led      bool
+}
+
 // A Scanner reads lines that end in LF or NUL, and skips blank ones.
 type Scanner struct {
 	// Record is the current line, without its end.
@@ -51,7 +58,11 @@ type Scanner struct {
 	scratch []byte
 	data    []byte
 	at      int
-	found   [maxLeads]found
+
+	// Lines are followed ahead, up to a place that may be inside one.
+	found         [maxFound]found
+	taken, listed int
+	stop          place
 }
 
 // NewScanner returns a scanner that sets texts[i] to the [Text] of the value at
@@ -93,10 +104,32 @@ func (s *Scanner) find(parent *node, name []byte) *node {
 }
 
 // Reset starts on data, which holds whole lines. The last may lack its end.
-func (s *Scanner) Reset(data []byte) { s.data, s.at = data, 0 }
+func (s *Scanner) Reset(data []byte) { s.data, s.at, s.taken, s.listed = data, 0, 0, 0 }
 
 // Next moves to the next line that is not blank.
 func (s *Scanner) Next() bool {
+	if s.taken == s.listed {
+		s.stop.slot, s.stop.at, s.listed, s.stop.led = follow(s.root.leads, s.data, &s.found, 0, s.at, true)
+		s.taken = 0
+	}
+	data, texts := s.data, s.texts
+	for i := range texts {
+		texts[i] = texts[i][:0]
+	}
+	for i := s.taken; i < s.listed; i++ {
+		value := &s.found[i]
+		if value.column == endOfLine {
+			s.Record, s.Fault, s.at, s.taken = data[s.at:value.end], Sound, value.start, i+1
+			return true
+		}
+		texts[value.column] = data[value.start:value.end]
+	}
+	s.taken = s.listed
+	return s.finishLine()
+}
+
+// finishLine goes on from where follow stopped.
+func (s *Scanner) finishLine() bool {
 	data, start := s.data, s.at
 	at := start
 	for ; at < len(data) && data[at] != '{'; at++ {
@@ -116,10 +149,11 @@ func (s *Scanner) Next() bool {
 		return false
 	}
 	s.scratch = s.scratch[:0]
-	for i := range s.texts {
-		s.texts[i] = s.texts[i][:0]
+	from := s.stop
+	if at > s.at {
+		from = s.follow(s.root, 0, at)
 	}
-	switch at = s.object(s.root, at, 1); at {
+	switch at = s.object(s.root, from, 1); at {
 	case broken:
 		return s.fail(start, Broken)
 	case tooDeep:
@@ -150,19 +184,23 @@ func (s *Scanner) fail(start int, fault Fault) bool {
 	return true
 }
 
-// object reads the object at n's path.
-func (s *Scanner) object(n *node, at, depth int) int {
+// follow reads the members of one object that are as expected.
+func (s *Scanner) follow(n *node, slot, at int) place {
+	slot, at, count, led := follow(n.leads, s.data, &s.found, slot, at, false)
+	for _, value := range s.found[:count] {
+		s.texts[value.column] = s.data[value.start:value.end]
+	}
+	return place{slot, at, led}
+}
+
+// object reads the rest of the object at n's path, from where follow stopped.
+func (s *Scanner) object(n *node, from place, depth int) int {
 	data := s.data
-	for slot := 0; ; slot++ {
-		var led bool
-		var count int
-		slot, at, count, led = follow(n.leads, data, &s.found, slot, at)
-		for _, value := range s.found[:count] {
-			s.texts[value.column] = data[value.start:value.end]
-		}
+	for {
+		slot, at := from.slot, from.at
 		var target *node
 		switch {
-		case led:
+		case from.led:
 			target = n.leads[slot].target
 		case at < len(data) && data[at] == '}':
 			return at + 1
@@ -178,6 +216,7 @@ func (s *Scanner) object(n *node, at, depth int) int {
 		if at = s.value(target, skipSpace(data, at), depth); at < 0 {
 			return at
 		}
+		from = s.follow(n, slot+1, at)
 	}
 }
 
@@ -191,7 +230,7 @@ func (s *Scanner) value(target *node, at, depth int) int {
 	}
 	var end int
 	if len(target.inner) > 0 && at < len(s.data) && s.data[at] == '{' && depth < MaxDepth {
-		end = s.object(target, at, depth+1)
+		end = s.object(target, s.follow(target, 0, at), depth+1)
 	} else {
 		end = skipValue(s.data, at, depth)
 	}

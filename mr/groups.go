@@ -1,7 +1,6 @@
 package mr
 
 import (
-	"bytes"
 	"fmt"
 	"iter"
 	"unsafe"
@@ -15,17 +14,12 @@ import (
 // Groups is the sorted input of a reduce task. It can be read once.
 type Groups[K, V any] struct {
 	*Task
+	groupWalk
 	job        *Job[K, V]
-	slice      *sortmerge.Slice
 	bytesKey   bool
 	bytesValue bool
 	noValue    bool
-
-	atRecord bool   // the slice is at a record that has not been yielded
-	inGroup  bool   // the current group may have more records
-	key      []byte // the current group's first key
-	groupLen int    // how much of key names the group, or -1 for all of it
-	values   Values[K, V]
+	values     Values[K, V]
 
 	pass, taskPass pass   // over the group's values, and over the task's groups
 	loans          *loans // in a stressed run
@@ -52,7 +46,7 @@ const (
 
 func newGroups[K, V any](job *Job[K, V], task *schedule.Task, slice *sortmerge.Slice) *Groups[K, V] {
 	g := &Groups[K, V]{
-		Task: (*Task)(task), job: job, slice: slice,
+		Task: (*Task)(task), job: job, groupWalk: groupWalk{slice: slice, control: task.Control()},
 		bytesKey:   sameCodec[K, []byte](job.Key, codec.Bytes),
 		bytesValue: sameCodec[V, []byte](job.Value, codec.Bytes),
 		noValue:    sameCodec(job.Value, codec.None),
@@ -107,8 +101,8 @@ func (g *Groups[K, V]) All() iter.Seq2[K, *Values[K, V]] {
 func (g *Groups[K, V]) Pairs() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
 		whole := g.beginTask()
-		for g.nextRecord() {
-			key, value, ok := g.pair()
+		for encodedKey, encodedValue, more := g.nextRecord(); more; encodedKey, encodedValue, more = g.nextRecord() {
+			key, value, ok := g.pair(encodedKey, encodedValue)
 			if !ok || !yield(key, value) {
 				return
 			}
@@ -120,14 +114,15 @@ func (g *Groups[K, V]) Pairs() iter.Seq2[K, V] {
 // All yields the group's values.
 func (v *Values[K, V]) All() iter.Seq[V] {
 	return func(yield func(V) bool) {
-		whole := v.groups.beginGroup()
-		for v.groups.nextInGroup() {
-			value, ok := v.groups.value()
+		g := v.groups
+		whole := g.beginGroup()
+		for _, encoded, more := g.nextInGroup(); more; _, encoded, more = g.nextInGroup() {
+			value, ok := g.decodeValue(encoded)
 			if !ok || !yield(value) {
 				return
 			}
 		}
-		v.groups.endGroup(whole)
+		g.endGroup(whole)
 	}
 }
 
@@ -135,14 +130,15 @@ func (v *Values[K, V]) All() iter.Seq[V] {
 // [Job.GroupBy].
 func (v *Values[K, V]) Pairs() iter.Seq2[K, V] {
 	return func(yield func(K, V) bool) {
-		whole := v.groups.beginGroup()
-		for v.groups.nextInGroup() {
-			key, value, ok := v.groups.pair()
+		g := v.groups
+		whole := g.beginGroup()
+		for encodedKey, encodedValue, more := g.nextInGroup(); more; encodedKey, encodedValue, more = g.nextInGroup() {
+			key, value, ok := g.pair(encodedKey, encodedValue)
 			if !ok || !yield(key, value) {
 				return
 			}
 		}
-		v.groups.endGroup(whole)
+		g.endGroup(whole)
 	}
 }
 
@@ -187,65 +183,25 @@ func (g *Groups[K, V]) failSecondLoop(what string) {
 	g.engine().Control().Fail(fmt.Errorf("the reducer%s ranged over its %s a second time; they stream, and can be read once (a Spool can be read again)", g.describeKey(), what))
 }
 
-// group is the part of the current key that names its group.
-func (g *Groups[K, V]) group() []byte {
-	if g.groupLen < 0 {
-		return g.key
-	}
-	return g.key[:g.groupLen]
-}
-
-func (g *Groups[K, V]) nextRecord() bool {
-	if g.atRecord {
-		g.atRecord = false
-		return true
-	}
-	if g.slice.Next() {
-		return true
-	}
-	if err := g.slice.Err(); err != nil {
-		g.engine().Control().Fail(err)
-	}
-	return false
-}
-
-func (g *Groups[K, V]) nextInGroup() bool {
-	if !g.inGroup {
-		return false
-	}
-	if g.atRecord {
-		g.atRecord = false
-		return true
-	}
-	g.inGroup = g.nextRecord()
-	if !g.inGroup {
-		return false
-	}
-	if key := g.slice.Key(); g.groupLen < 0 {
-		g.inGroup = bytes.Equal(key, g.key)
-	} else {
-		g.inGroup = bytes.HasPrefix(key, g.key[:g.groupLen])
-	}
-	g.atRecord = !g.inGroup
-	return g.inGroup
-}
-
 func (g *Groups[K, V]) nextGroup() bool {
-	for g.inGroup {
-		g.nextInGroup()
-	}
-	if !g.nextRecord() {
+	if !g.startGroup() {
 		return false
 	}
-	g.key = append(g.key[:0], g.slice.Key()...)
-	g.atRecord, g.inGroup, g.groupLen, g.pass = true, true, g.job.groupLen(g.key), unread
+	g.groupLen, g.pass = g.job.groupLen(g.key), unread
 	g.groupScratch.Reset()
 	return true
 }
 
-func (g *Groups[K, V]) pair() (key K, value V, ok bool) {
-	if value, ok = g.value(); ok {
-		key, ok = g.decodeKey(g.slice.Key(), &g.recordScratch)
+func (g *Groups[K, V]) pair(encodedKey, encodedValue []byte) (key K, value V, ok bool) {
+	if g.bytesKey && (g.bytesValue || g.noValue) {
+		*(*[]byte)(unsafe.Pointer(&key)) = encodedKey
+		if g.bytesValue {
+			*(*[]byte)(unsafe.Pointer(&value)) = encodedValue
+		}
+		return key, value, true
+	}
+	if value, ok = g.decodeValue(encodedValue); ok {
+		key, ok = g.decodeKey(encodedKey, &g.recordScratch)
 	}
 	return key, value, ok
 }
@@ -262,12 +218,11 @@ func (g *Groups[K, V]) decodeKey(encoded []byte, scratch *codec.Scratch) (key K,
 	return decoded, err == nil
 }
 
-func (g *Groups[K, V]) value() (value V, ok bool) {
+func (g *Groups[K, V]) decodeValue(encoded []byte) (value V, ok bool) {
 	g.recordScratch.Reset()
 	if g.noValue {
 		return value, true
 	}
-	encoded := g.slice.Value()
 	if g.bytesValue {
 		*(*[]byte)(unsafe.Pointer(&value)) = encoded
 		return value, true

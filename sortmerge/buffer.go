@@ -21,8 +21,6 @@ const (
 	entrySize = int(unsafe.Sizeof(entry{}))
 	// padding after the first record lets any key be loaded a word at a time.
 	padding = 16
-	// wholeRecord is as much of a record as is worth prefetching.
-	wholeRecord = 192
 )
 
 // buffer holds records in one arena without pointers:
@@ -133,7 +131,7 @@ func (b *buffer) trim() int {
 func (b *buffer) readAhead(i int) {
 	const batch, ahead = 8, 16
 	if i%batch == 0 && i+ahead+batch <= len(b.entries) {
-		prefetch(b.arena, b.entries[i+ahead:][:batch], 0, wholeRecord)
+		prefetchRecords(b.arena, b.entries[i+ahead:][:batch])
 	}
 }
 

@@ -8,6 +8,12 @@ package sortmerge
 //go:noescape
 func prefetch(arena []byte, entries []entry, depth, length int)
 
+// prefetchRecords asks for whole records, or as much of a long one as it takes for the
+// processor to go on by itself. There must be one.
+//
+//go:noescape
+func prefetchRecords(arena []byte, entries []entry)
+
 // prefetchBytes asks for all of data.
 //
 //go:noescape

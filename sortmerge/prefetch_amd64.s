@@ -35,6 +35,43 @@ record:
 done:
 	RET
 
+// func prefetchRecords(arena []byte, entries []entry)
+TEXT ·prefetchRecords(SB), NOSPLIT, $0-48
+	MOVQ arena_base+0(FP), DI
+	MOVQ entries_base+24(FP), SI
+	MOVQ entries_len+32(FP), CX
+	MOVL $512, R9
+
+record:
+	MOVL       8(SI), AX  // offset
+	MOVL       12(SI), BX // size
+	ADDQ       DI, AX
+	PREFETCHT0 (AX)
+	CMPL       BX, $128
+	JA         long
+	PREFETCHT0 -1(AX)(BX*1)
+	SHRL       $1, BX
+	PREFETCHT0 (AX)(BX*1)
+
+asked:
+	ADDQ $16, SI
+	DECQ CX
+	JNZ  record
+	RET
+
+long:
+	CMPL    BX, R9
+	CMOVLHI R9, BX
+
+lines:
+	PREFETCHT0 -1(AX)(BX*1)
+	PREFETCHT0 -65(AX)(BX*1)
+	SUBL       $128, BX
+	CMPL       BX, $64
+	JGT        lines
+	PREFETCHT0 -1(AX)(BX*1)
+	JMP        asked
+
 // func prefetchBytes(data []byte)
 TEXT ·prefetchBytes(SB), NOSPLIT, $0-24
 	MOVQ data_base+0(FP), AX

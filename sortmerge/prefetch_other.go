@@ -14,5 +14,7 @@ func prefetch(arena []byte, entries []entry, depth, length int) {
 	runtime.KeepAlive(sum)
 }
 
-// prefetchLines does nothing: a lone load would only wait for its data.
+func prefetchRecords(arena []byte, entries []entry) { prefetch(arena, entries, 0, 128) }
+
+// prefetchBytes does nothing: a lone load would only wait for its data.
 func prefetchBytes([]byte) {}

@@ -134,12 +134,13 @@ func (r *request) check(args []string) error {
 // A join is a request, worked out as far as it can be without the input.
 type join struct {
 	kind
-	cfg      *mr.Config
-	sources  [2]*rowcopy.Source // the key is their tables' first columns
-	keyTypes []table.Type
-	blanks   blankKeys
-	selected []selection
-	lines    rowcopy.Lines // of the left side
+	cfg        *mr.Config
+	sources    [2]*rowcopy.Source // the key is their tables' first columns
+	keyTypes   []table.Type
+	blanks     blankKeys
+	selected   []selection
+	lines      rowcopy.Lines // of the left side
+	rightLines rowcopy.Lines
 }
 
 type selection struct{ side, column int }
@@ -176,7 +177,8 @@ func (r *request) plan(cfg *mr.Config) (*join, error) {
 	case j.unmatched[right]: // the right key stands in for the left one
 		j.lines, leftSource.Needed, rightSource.Needed = rowcopy.PlainLines, keys, keys
 	default:
-		j.lines, rightSource.Needed, rightSource.Omitted = rowcopy.PlainLines, keys, keys
+		j.lines, j.rightLines = rowcopy.PlainLines, rowcopy.PlainTails
+		rightSource.Needed, rightSource.Omitted = keys, keys
 	}
 	return j, nil
 }

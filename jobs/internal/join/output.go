@@ -110,8 +110,8 @@ type half struct {
 	rowcopy.Record
 	packed []byte
 	// tail is a right half's columns as they are written, made once for all its partners.
-	tail    []byte
-	hasTail bool
+	tail, tailRoom []byte
+	hasTail        bool
 }
 
 // set borrows a packed row.
@@ -142,16 +142,17 @@ func (w *pairWriter) write(l, r *half) {
 		return
 	}
 	halves := [2]*half{l, r}
+	if !r.hasTail {
+		w.encodeTail(halves)
+	}
+	if l.IsLine && len(l.Line) > 0 && r.hasTail && (r.IsLine || !r.HasExtras()) {
+		w.rows.LineAndFields(l.Line, r.tail)
+		return
+	}
 	if l.IsLine {
 		w.rows.Line(l.Line)
 	} else {
 		w.writeColumns(halves, 0, w.tail)
-	}
-	if !r.hasTail && len(r.packed) <= w.shortTail {
-		r.tail, r.hasTail = r.tail[:0], true
-		for i := w.tail; i < len(w.columns); i++ {
-			r.tail = w.rows.AppendField(r.tail, i, w.field(halves, i))
-		}
 	}
 	if r.hasTail {
 		w.rows.Encoded(r.tail)
@@ -163,6 +164,19 @@ func (w *pairWriter) write(l, r *half) {
 	}
 	if w.err = w.rows.Extras(&r.Record, "_right"); w.err == nil {
 		w.rows.End()
+	}
+}
+
+func (w *pairWriter) encodeTail(halves [2]*half) {
+	switch r := halves[right]; {
+	case r.IsLine:
+		r.tail, r.hasTail = r.Line, true
+	case len(r.packed) <= w.shortTail:
+		r.tailRoom = r.tailRoom[:0]
+		for i := w.tail; i < len(w.columns); i++ {
+			r.tailRoom = w.rows.AppendField(r.tailRoom, i, w.field(halves, i))
+		}
+		r.tail, r.hasTail = r.tailRoom, true
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"github.com/mrbatch/mrbatch/codec"
-	"github.com/mrbatch/mrbatch/jobs/internal/rowcopy"
 	"github.com/mrbatch/mrbatch/jobs/internal/sortable"
 	"github.com/mrbatch/mrbatch/mr"
 )
@@ -41,7 +40,7 @@ func (j *join) mapSide(in *mr.Input, out *mr.Emitter[[]byte, []byte]) error {
 	side := in.File().Arg
 	tag, loneTag, lines := byte(leftRow), byte(loneLeftRow), j.lines
 	if side == right {
-		tag, loneTag, lines = rightRow, loneRightRow, rowcopy.NoLines
+		tag, loneTag, lines = rightRow, loneRightRow, j.rightLines
 	}
 	keys := j.newKeyReader(side, in.Warn)
 	for row, packer := range j.sources[side].Rows(in, j.style, lines) {

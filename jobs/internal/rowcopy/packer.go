@@ -22,6 +22,7 @@ type Lines uint8
 const (
 	NoLines    Lines = iota
 	PlainLines       // those to which more fields can be appended
+	PlainTails       // plain lines less their omitted columns, as [Writer.Encoded] takes them
 	AnyLines         // for a job that writes each row as it was written
 )
 
@@ -32,6 +33,7 @@ type Packer struct {
 	file        *table.Layout
 	typed       []columnar.Column // of a Parquet file
 	lines       Lines
+	lastOmitted int // the column, under PlainTails
 	keepsExtras bool
 	claim       *heapshare.Claim
 
@@ -103,6 +105,9 @@ func (s *Source) newPacker(claim *heapshare.Claim, framing mr.Framing, file *tab
 	p.keepsExtras = chosen.syntax == objects
 	if ordered := file.Format == table.JSONL || file.Format == table.Log || p.inOrder(); ordered && chosen.takesLines(file, lines) {
 		p.lines = lines
+		if lines == PlainTails {
+			p.lastOmitted = slices.Max(p.columns.At[:s.Omitted])
+		}
 	} else if chosen.syntax == logLines {
 		return nil, errors.New("the first input is an access log, and this row cannot be written as a line of one; choose a --format")
 	}
@@ -155,10 +160,37 @@ func (p *Packer) nameMembers() {
 // Pack returns the row's bytes, borrowed until the next call. If the output has
 // no place for one of its values, it rejects the row instead.
 func (p *Packer) Pack(row *table.Row) (packed []byte, ok bool) {
-	if p.lines == AnyLines || p.lines == PlainLines && row.Plain() {
-		p.packed = append(append(p.packed[:0], packedLine), row.Raw()...)
+	switch {
+	case p.lines == NoLines, p.lines != AnyLines && !row.Plain():
+		return p.packFields(row)
+	case p.lines == PlainTails:
+		return p.packTail(row.Raw()), true
+	}
+	if packed = row.Raw(); len(packed) == 0 || packed[0] <= packedFields {
+		p.packed = append(append(p.packed[:0], packedLine), packed...)
 		return p.packed, true
 	}
+	return packed, true
+}
+
+func (p *Packer) packTail(line []byte) []byte {
+	delimiter := p.file.Delimiter
+	p.packed = append(p.packed[:0], packedLine)
+	more := true
+	for column := 0; column <= p.lastOmitted && more; column++ {
+		var field []byte
+		field, line, more = bytes.Cut(line, []byte{delimiter})
+		if !slices.Contains(p.columns.At[:p.source.Omitted], column) {
+			p.packed = append(append(p.packed, delimiter), field...)
+		}
+	}
+	if more {
+		p.packed = append(append(p.packed, delimiter), line...)
+	}
+	return p.packed
+}
+
+func (p *Packer) packFields(row *table.Row) (packed []byte, ok bool) {
 	if (p.fields == nil || heapshare.Longer(row, p.safeRow)) && !p.makeRoom(row) {
 		return nil, false
 	}

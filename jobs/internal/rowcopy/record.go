@@ -5,7 +5,7 @@ import (
 	"math"
 )
 
-// A packed row is packedLine and the line, or packedFields and then each field as
+// A packed row is a line, behind packedLine if it could be taken for anything else, or packedFields and then each field as
 // a uvarint of its length and kind, and its text. Extras come last, each a name
 // and a field. Absent fields at the end are left off.
 const (
@@ -70,13 +70,18 @@ type Record struct {
 
 // Unpack starts on what a [Packer] made.
 func (r *Record) Unpack(packed []byte) {
-	r.Line, r.IsLine = packed[1:], packed[0] == packedLine
-	r.fields = nil
-	if !r.IsLine {
+	r.Line, r.IsLine, r.fields = packed, packed[0] != packedFields, nil
+	switch packed[0] {
+	case packedLine:
+		r.Line = packed[1:]
+	case packedFields:
 		r.fields = packed[1:]
 	}
 	r.rest, r.next = r.fields, 0
 }
+
+// HasExtras reports whether the record has values that its source has no column for.
+func (r *Record) HasExtras() bool { return len(r.extras()) > 0 }
 
 // Field returns the field in one of the source's [Columns].
 func (r *Record) Field(column int) Field {

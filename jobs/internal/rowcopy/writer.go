@@ -38,11 +38,10 @@ func (f *Form) NewWriter(task *mr.Task, out *mr.Output) *Writer {
 
 // Copy writes a packed row whose source's columns are the output's.
 func (w *Writer) Copy(packed []byte) error {
-	if packed[0] == packedLine {
-		w.writeLine(packed[1:])
+	if w.record.Unpack(packed); w.record.IsLine {
+		w.writeLine(w.record.Line)
 		return nil
 	}
-	w.record.Unpack(packed)
 	for column := range w.form.names {
 		w.Field(column, w.record.Field(column))
 	}
@@ -57,6 +56,13 @@ func (w *Writer) Copy(packed []byte) error {
 func (w *Writer) Line(line []byte) {
 	w.row = append(w.row, w.style.like.Delimiter)
 	w.add(line)
+}
+
+// LineAndFields writes a whole row: a [Record.Line] of [PlainLines] that is not empty,
+// and then what [Writer.Encoded] would take.
+func (w *Writer) LineAndFields(line, fields []byte) {
+	w.out.Raw(line)
+	w.writeLine(fields)
 }
 
 // Field adds the field for one of the output's columns.

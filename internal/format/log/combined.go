@@ -88,9 +88,10 @@ var (
 )
 
 type combinedParser struct {
-	s           *Scanner
-	line        []byte
-	open, close int // the brackets around the time
+	s             *Scanner
+	line          []byte
+	open, close   int // the brackets around the time
+	requestLength int // up to its first quote, which may lie past the line; 0 if not known
 
 	// What is cut out of the line, if a selection needs it.
 	origin  [timeColumn][]byte
@@ -101,8 +102,23 @@ type combinedParser struct {
 // longestTime is more than any time takes.
 const longestTime = 48
 
+// parseOutlined is parse for a line whose first bracket opens the usual time.
+func (p *combinedParser) parseOutlined(line []byte, o outline) bool {
+	open := int(o.open)
+	end := open + 1 + clock.LogTimeLength
+	if open == maxOpen || end >= len(line) || line[end] != ']' {
+		return false
+	}
+	p.line, p.open, p.close, p.requestLength = line, open, end, int(o.request%maxRequest)
+	seconds, ok := p.s.clock.ParseLog(line[open+1 : end])
+	if ok {
+		p.s.Time = clock.Instant{Seconds: seconds}
+	}
+	return ok
+}
+
 func (p *combinedParser) parse(line []byte) bool {
-	p.line = line
+	p.line, p.requestLength = line, 0
 	for from := 0; ; {
 		n := bytes.IndexByte(line[from:], '[')
 		if n < 0 {

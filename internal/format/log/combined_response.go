@@ -53,7 +53,10 @@ func (p *combinedParser) findRequest() (plain bool) {
 	text := p.line[p.close+1:]
 	if len(text) > 2 && text[0] == ' ' && text[1] == '"' {
 		text = text[2:]
-		end := bytes.IndexByte(text, '"')
+		end := p.requestLength
+		if end == 0 {
+			end = bytes.IndexByte(text, '"')
+		}
 		if end > 0 && end+4 < len(text) && text[end-1] != '\\' {
 			if after := (*[5]byte)(text[end:]); after[1] == ' ' && isStatus(after[2:]) && (end+5 == len(text) || text[end+5] == ' ') {
 				p.requestText, p.status, p.tail = text[:end], after[2:], text[end+5:]

@@ -33,12 +33,17 @@ type Scanner struct {
 	combined *combinedParser // the parser, if it is that one
 	sections *sectionParser  // likewise
 
-	text     []byte // the unread data, up to a NUL
-	rest     []byte // the data from that NUL on
-	body     []byte // the line without its prefixes
-	fits     bool
-	learning bool // the format is still being learnt
-	scratch  []byte
+	data         []byte
+	at, searched int    // where the next line starts, and how far ends have been sought
+	body         []byte // the line without its prefixes
+	fits         bool
+	learning     bool // the format is still being learnt
+	scratch      []byte
+
+	// The current batch of lines.
+	taken, listed, outlined int
+	ends                    [maxEnds]int
+	outlines                [maxEnds]outline
 }
 
 // NewScanner returns a scanner that reads times with c.
@@ -62,28 +67,21 @@ func (s *Scanner) ReadsTime() bool {
 
 // Reset starts on data, which holds whole lines. The last may lack its end.
 func (s *Scanner) Reset(data []byte) {
-	data = slices.Clip(data) // a parser may look a few bytes past its line
-	s.text, s.rest = nil, data
-	if s.format.everyLine {
-		s.text, s.rest = data, nil
-	}
+	s.data = slices.Clip(data) // a parser may look a few bytes past its line
+	s.at, s.searched, s.taken, s.listed = 0, 0, 0, 0
 }
 
 // Next moves to the next line that is a record.
 func (s *Scanner) Next() bool {
-	for len(s.text) > 0 || s.skipNULs() {
-		line := s.text
-		if end := bytes.IndexByte(line, '\n'); end >= 0 {
-			line, s.text = line[:end], line[end+1:]
-		} else {
-			s.text = nil
-		}
+	for s.taken < s.listed || s.findLines() {
+		i, end := s.taken, s.ends[s.taken]
+		line := s.data[s.at:end]
 		for len(line) > 0 && line[len(line)-1] == '\r' {
 			line = line[:len(line)-1]
 		}
-		s.Record, s.scratch = line, s.scratch[:0]
+		s.Record, s.scratch, s.at, s.taken = line, s.scratch[:0], end+1, i+1
 		if s.combined != nil {
-			s.fits = s.combined.parse(line)
+			s.fits = i < s.outlined && s.combined.parseOutlined(line, s.outlines[i]) || s.combined.parse(line)
 			if s.fits {
 				return true
 			}
@@ -95,12 +93,28 @@ func (s *Scanner) Next() bool {
 	return false
 }
 
-func (s *Scanner) skipNULs() bool {
-	s.text, s.rest = bytes.TrimLeft(s.rest, "\x00"), nil
-	if end := bytes.IndexByte(s.text, 0); end >= 0 {
-		s.text, s.rest = s.text[:end], s.text[end:]
+// findLines lists the next lines, and reports whether there are any.
+func (s *Scanner) findLines() bool {
+	data, other := s.data, byte('\n')
+	if !s.format.everyLine {
+		for other = 0; s.at < len(data) && data[s.at] == 0; {
+			s.at++
+		}
 	}
-	return len(s.text) > 0
+	s.taken, s.listed, s.searched = 0, 0, max(s.searched, s.at)
+	for s.listed == 0 && s.searched < len(data) {
+		s.listed, s.searched = findEnds(&s.ends, data, s.searched, other)
+	}
+	if s.listed == 0 && s.at < len(data) {
+		s.ends[0], s.listed = len(data), 1
+	}
+	if s.combined != nil {
+		for s.outlined = s.listed; s.outlined > 0 && s.ends[s.outlined-1]+outlineReach > len(data); {
+			s.outlined--
+		}
+		outlineLines(&s.outlines, s.ends[:s.outlined], data, s.at)
+	}
+	return s.listed > 0
 }
 
 // take parses a line, and reports whether it is a record.

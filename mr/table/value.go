@@ -28,6 +28,9 @@ type valueReader struct {
 	as     Type
 	length int64 // of a cut such as :5m, in seconds
 
+	// The last cut, and the instants that share it.
+	lastCut, cutFrom, cutTo int64
+
 	// Once these are set, a plain value needs nothing but parsing.
 	numbersSettled, timesSettled bool
 

@@ -52,7 +52,13 @@ func (r *Row) instant(i int) (at clock.Instant, ok bool) {
 		r.settleTimes(i)
 	}
 	if v.as > Time || v.length != 0 {
-		at = clock.Instant{Seconds: v.cut(r.clock, at.Seconds)}
+		if uint64(at.Seconds-v.cutFrom) >= uint64(v.cutTo-v.cutFrom) {
+			v.lastCut = v.cut(r.clock, at.Seconds)
+			if v.length%60 == 0 {
+				v.cutFrom, v.cutTo = r.clock.MinuteSpan(at.Seconds)
+			}
+		}
+		at = clock.Instant{Seconds: v.lastCut}
 	}
 	return at, true
 }

@@ -7,6 +7,13 @@ func (c *Clock) Minute(seconds int64) int64 {
 	return c.back(seconds, modulo(seconds+c.offsetAt(seconds), 60))
 }
 
+// MinuteSpan returns the instants around one that have its minute and its offset.
+// Any cut by whole minutes gives the same for them all.
+func (c *Clock) MinuteSpan(seconds int64) (from, to int64) {
+	start := seconds - modulo(seconds+c.offsetAt(seconds), 60)
+	return max(start, c.from), min(start+60, c.to)
+}
+
 // Hour returns the start of the hour that holds an instant. An hour that the
 // zone's clocks show twice is two hours.
 func (c *Clock) Hour(seconds int64) int64 {

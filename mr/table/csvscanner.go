@@ -18,8 +18,8 @@ func (csvReader) newScanner(r *Row) scanner {
 	if s.unbounded {
 		width = maxWidth
 	}
-	r.csv = delimited.NewScanner(s.dialect, width)
-	c := &csvScanner{row: r, csv: r.csv, positions: s.Positions, header: bytes.TrimRight(s.Header, "\r\n")}
+	c := &csvScanner{row: r, csv: *delimited.NewScanner(s.dialect, width), texts: r.texts, positions: s.Positions, header: bytes.TrimRight(s.Header, "\r\n")}
+	r.csv = &c.csv
 	c.seeksQuotes = s.Format == TSV && !s.table.syntax.hasQuote
 	c.seeksComments = s.table.findsComments()
 	for first := range byte(' ' + 1) {
@@ -31,7 +31,8 @@ func (csvReader) newScanner(r *Row) scanner {
 
 type csvScanner struct {
 	row       *Row
-	csv       *delimited.Scanner
+	csv       delimited.Scanner
+	texts     [][]byte // the row's
 	positions []int
 	chunk     []byte
 	odd       [256]bool // the first bytes of rows that need a second look
@@ -56,7 +57,7 @@ func (c *csvScanner) reset(chunk []byte) {
 }
 
 func (c *csvScanner) next() bool {
-	if r := c.row; r.failed || !c.csv.NextPlain(r.texts, c.positions) {
+	if c.row.failed || !c.csv.NextPlain(c.texts, c.positions) {
 		return c.nextOdd(false)
 	}
 	r, raw := c.row, c.csv.Record
@@ -109,7 +110,7 @@ func (c *csvScanner) opensPlainly(raw []byte) bool {
 // check reports whether any other row is good, and rejects it if it is bad.
 func (c *csvScanner) check() bool {
 	r := c.row
-	s, row := r.source, c.csv
+	s, row := r.source, &c.csv
 	if bytes.HasPrefix(r.raw, []byte(byteOrderMark)) {
 		// Another file was joined on here.
 		row.Reset(c.chunk[cap(c.chunk)-cap(r.raw)+len(byteOrderMark):])

@@ -18,24 +18,17 @@ type Rows struct {
 // PlainRows is [Scanner.NextPlain] for as many records as it can read, which
 // become the rows from n on. It returns the new number of rows.
 func (s *Scanner) PlainRows(rows *Rows, n int) int {
-	window, marks, start, next, width := s.window, s.marks, s.at, s.next, s.width
-	if len(marks) == 0 || start > int(marks[len(marks)-1]) {
+	if s.next >= s.plainEnd && !s.findPlain() {
 		return n
 	}
-	// Before the next quote, every mark of a line but its last is a delimiter.
-	unquoted := window[:marks[len(marks)-1]+1]
-	if quote := s.dialect.Quote; quote != 0 {
-		if at := bytes.IndexByte(unquoted[start:], quote); at >= 0 {
-			unquoted = unquoted[:start+at]
-		}
-	}
+	window, marks, start, next, width := s.window, s.marks[:s.plainEnd], s.at, s.next, s.width
 	text := unsafe.String(unsafe.SliceData(window), len(window))
 	columns := rows.Columns[:len(rows.Positions)]
 	for ; n < len(rows.Records) && next+width <= len(marks); n++ {
 		ends := marks[next : next+width]
 		lineFeed := int(ends[width-1])
 		end := lineFeed
-		if start+bytes.IndexByte(unquoted[start:], '\n') != end || end == start || rows.Odd[window[start]] {
+		if end == start || rows.Odd[window[start]] {
 			break
 		}
 		for end > start && window[end-1] == '\r' {

@@ -1,6 +1,9 @@
 package delimited
 
-import "cmp"
+import (
+	"bytes"
+	"cmp"
+)
 
 // A Fault is what keeps a record from being read.
 type Fault uint8
@@ -46,6 +49,9 @@ type Scanner struct {
 	at     int      // where in window the next record starts
 	marks  []uint16 // offsets into window
 	next   int      // the first mark of the next record
+
+	// The records before mark plainEnd are plain. None before mark oddEnd is taken to be.
+	plainEnd, oddEnd int
 }
 
 // NewScanner returns a scanner that keeps the first width fields of a record,
@@ -60,28 +66,46 @@ func NewScanner(dialect Dialect, width int) *Scanner {
 // Reset starts on data, which holds whole records. The last may lack its end.
 func (s *Scanner) Reset(data []byte) {
 	s.window, s.at, s.marks, s.next = data, 0, s.marks[:0], 0
+	s.plainEnd, s.oddEnd = 0, 0
 }
 
 // Rest returns the data that follows the current record and its line end.
 func (s *Scanner) Rest() []byte { return s.window[s.at:] }
 
-// NextPlain is Next and Pick in one, for a record that has the scanner's width
-// and no quote. For any other it does nothing and returns false.
-func (s *Scanner) NextPlain(texts [][]byte, positions []int) bool {
-	window, start, next := s.window, s.at, s.next+s.width
-	if next > len(s.marks) {
+// findPlain moves plainEnd past the plain records that come next, which have the
+// scanner's width and no quote, and reports whether there are any.
+func (s *Scanner) findPlain() bool {
+	window, marks, width := s.window, s.marks, s.width
+	if s.next < s.oddEnd {
 		return false
 	}
+	end, records := s.next, 0
+	for end+width <= len(marks) && window[marks[end+width-1]] == '\n' {
+		end, records = end+width, records+1
+	}
+	if records == 0 {
+		return false
+	}
+	// With no quote and no other line end, the other marks are all delimiters.
+	text := window[s.at : marks[end-1]+1]
+	if quote := s.dialect.Quote; quote != 0 && bytes.IndexByte(text, quote) >= 0 || bytes.Count(text, []byte{'\n'}) != records {
+		s.oddEnd = end
+		return false
+	}
+	s.plainEnd = end
+	return true
+}
+
+// NextPlain is Next and Pick in one, for most records that are plain. For any
+// other it does nothing and returns false.
+func (s *Scanner) NextPlain(texts [][]byte, positions []int) bool {
+	if s.next >= s.plainEnd && !s.findPlain() {
+		return false
+	}
+	window, start, next := s.window, s.at, s.next+s.width
 	marks := s.marks[s.next:next]
 	last := len(marks) - 1
-	end, delimiter := int(marks[last]), s.dialect.Delimiter
-	differ := window[end] ^ '\n'
-	for _, at := range marks[:last] {
-		differ |= window[at] ^ delimiter
-	}
-	if differ != 0 {
-		return false
-	}
+	end := int(marks[last])
 	s.at, s.next = end+1, next
 	for ; end > start && window[end-1] == '\r'; end-- {
 		marks[last]--
@@ -172,6 +196,7 @@ func (s *Scanner) quotedByMarks(k int) (span, int) {
 // it holds any mark.
 func (s *Scanner) slide() bool {
 	s.window, s.at, s.next = s.window[s.at:], 0, 0
+	s.plainEnd, s.oddEnd = 0, 0
 	text := s.window[:min(len(s.window), windowSize)]
 	if cap(s.marks) < len(text)+markSlack {
 		s.marks = make([]uint16, min(2*len(text), windowSize)+markSlack)

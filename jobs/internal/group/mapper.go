@@ -84,7 +84,7 @@ func (m *mapper) readKey(row *table.Row) bool {
 	for i, as := range m.keyTypes {
 		if as <= table.Text {
 			if text := row.Text(i); sortable.IsOwnValue(text) {
-				key = codec.Bytes.AppendPart(key, text)
+				key = sortable.AppendPart(key, text)
 				continue
 			}
 		}
@@ -93,7 +93,7 @@ func (m *mapper) readKey(row *table.Row) bool {
 			row.Reject(row.Problem(i, as))
 			return false
 		}
-		key = codec.Bytes.AppendPart(key, m.value)
+		key = sortable.AppendPart(key, m.value)
 	}
 	m.key = key
 	return true

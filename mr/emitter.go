@@ -67,6 +67,19 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 	}
 }
 
+// EmitSpans emits value for each of the keys in text. With a combiner, that is
+// faster than emitting them one by one.
+func EmitSpans[V any](out *Emitter[[]byte, V], text []byte, keys []sortmerge.Span, value V) {
+	if out.bytesKey && out.table != nil {
+		out.emitted += int64(len(keys))
+		out.table.AddSpans(text, keys, value)
+		return
+	}
+	for _, key := range keys {
+		out.Emit(text[key.Start:key.End], value)
+	}
+}
+
 func keepIfGrown(scratch *[]byte, used []byte) {
 	if cap(used) > cap(*scratch) {
 		*scratch = used

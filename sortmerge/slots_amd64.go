@@ -2,8 +2,15 @@
 
 package sortmerge
 
-// prefetchSlots asks for the slot at each hash&mask, and for the key of the
-// slot after it. It does not wait for them. There must be a hash.
+import "unsafe"
+
+//go:noescape
+func loadKeys(keys []slotKey, text []byte, spans []Span) int
+
+// fetchSlots does not wait for the slots.
 //
 //go:noescape
-func prefetchSlots(slots []byte, slotSize uintptr, mask uint64, hashes []uint64)
+func fetchSlots(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, hashes *[batchLen]uint32)
+
+//go:noescape
+func findSlots(slots *slotArray, keys *[batchLen]slotKey, hashes *[batchLen]uint32, found *[batchLen]unsafe.Pointer) (missing uint64)

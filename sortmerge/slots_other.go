@@ -2,14 +2,14 @@
 
 package sortmerge
 
-import "runtime"
+import "unsafe"
 
-// prefetchSlots touches the slot at each hash&mask. The loads do not depend on
-// each other, so many are under way at once.
-func prefetchSlots(slots []byte, slotSize uintptr, mask uint64, hashes []uint64) {
-	var sum byte
-	for _, hash := range hashes {
-		sum += slots[uintptr(hash&mask)*slotSize]
-	}
-	runtime.KeepAlive(sum)
+func loadKeys(keys []slotKey, text []byte, spans []Span) int { return loadKeysGo(keys, text, spans) }
+
+func fetchSlots(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, hashes *[batchLen]uint32) {
+	fetchSlotsGo(slots, seed, keys, hashes)
+}
+
+func findSlots(slots *slotArray, keys *[batchLen]slotKey, hashes *[batchLen]uint32, found *[batchLen]unsafe.Pointer) (missing uint64) {
+	return findSlotsGo(slots, keys, hashes, found)
 }

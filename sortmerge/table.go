@@ -23,14 +23,16 @@ import (
 // It stays aside for a V that holds pointers, as those may be borrowed.
 type Table[V any] struct {
 	slots   []slot[V] // a power of two; none while the table stands aside
-	seed    [2]uint64
+	seed    hashSeed
 	hits    int
 	combine func(a, b V) V
 
-	// Records with short keys wait in a ring while their slots are fetched.
+	// Records with short keys wait in a ring of two batches while their slots are fetched.
 	queued, drained uint
-	queue           [2 * batchLen]slot[V]
-	hashes          [2 * batchLen]uint64
+	keys            [ringLen]slotKey
+	values          [ringLen]V
+	hashes          [ringLen]uint32
+	found           [batchLen]unsafe.Pointer
 	inline          [16]byte
 
 	used     int
@@ -46,17 +48,12 @@ type Table[V any] struct {
 	_      [64]byte // keeps the next table off this one's cache lines
 }
 
-// slot holds a short key as its padded bytes, with its length plus one in the
-// last; or a long key as its hash, and longKey with its offset in longKeys.
 type slot[V any] struct {
-	first, second uint64 // second is 0 in an empty slot
-	value         V
+	slotKey
+	value V
 }
 
 const (
-	batchLen   = 32
-	maxInline  = 15
-	longKey    = 0xff << 56
 	firstSlots = 1 << 8
 	// leastLongKeys is taken from a pool even if nothing is free.
 	leastLongKeys = 16 << 10
@@ -65,7 +62,7 @@ const (
 // NewTable puts a table in front of w, until w is closed. encode appends the
 // bytes of a value.
 func NewTable[V any](w *Writer, combine func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
-	t := &Table[V]{w: w, combine: combine, encode: encode, seed: [2]uint64{rand.Uint64(), rand.Uint64()}}
+	t := &Table[V]{w: w, combine: combine, encode: encode, seed: hashSeed{rand.Uint64(), rand.Uint64()}}
 	// Long keys get at least a fifth of the memory.
 	if most := w.budget.table * 4 / 5 / int(unsafe.Sizeof(slot[V]{})); most >= 4 && !hasPointers(reflect.TypeFor[V]()) {
 		t.maxSlots = 1 << (bits.Len(uint(most)) - 1)
@@ -93,14 +90,6 @@ func hasPointers(t reflect.Type) bool {
 	}
 }
 
-// inlineBytes[n] keeps the first n bytes of two little-endian words.
-var inlineBytes = func() (masks [maxInline + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(8*n) - 1, 1<<(8*max(n-8, 0)) - 1}
-	}
-	return masks
-}()
-
 // Add combines value with what the table holds for key. It is quickest when
 // a key has a capacity of 16 bytes or more.
 func (t *Table[V]) Add(key []byte, value V) {
@@ -120,84 +109,102 @@ func (t *Table[V]) Add(key []byte, value V) {
 		t.addLong(key, value)
 		return
 	}
-	var first, second uint64
+	at := t.queued % ringLen
+	t.values[at] = value
 	if cap(key) >= 16 {
-		words, mask := key[:16], &inlineBytes[len(key)]
-		first = binary.LittleEndian.Uint64(words) & mask[0]
-		second = binary.LittleEndian.Uint64(words[8:]) & mask[1]
+		t.keys[at] = maskedKey((*[16]byte)(key[:16]), len(key))
 	} else {
-		first, second = paddedWords(key)
+		t.keys[at] = paddedKey(key)
 	}
-	second |= uint64(len(key)+1) << 56
-	at := t.queued % (2 * batchLen)
-	t.queue[at], t.hashes[at] = slot[V]{first, second, value}, t.hash(first, second)
 	t.queued++
 	if t.queued%batchLen == 0 {
 		t.nextBatch()
 	}
 }
 
-// paddedWords reads a short key that has no room after it, as the pieces that
-// package bytes cuts have not. Its loads overlap, so that few lengths need a branch.
-func paddedWords(key []byte) (first, second uint64) {
-	n := len(key)
-	if n < 4 {
-		if n == 0 {
-			return 0, 0
+// A Span is where a key starts and ends in a text.
+type Span = struct{ Start, End uint32 }
+
+// AddSpans is [Table.Add] for each of the keys in text, all with the same value.
+func (t *Table[V]) AddSpans(text []byte, keys []Span, value V) {
+	start := t.queued
+	for len(keys) > 0 {
+		if len(t.slots) > 0 {
+			at := t.queued % ringLen
+			room := min(batchLen-at%batchLen, uint(len(keys)))
+			n := loadKeys(t.keys[at:][:room], text, keys)
+			if t.queued-start < ringLen { // after one turn, the ring holds no other value
+				for i := range uint(n) {
+					t.values[at+i] = value
+				}
+			}
+			t.queued, keys = t.queued+uint(n), keys[n:]
+			if uint(n) == room {
+				if t.queued%batchLen == 0 {
+					t.nextBatch()
+				}
+				continue
+			}
 		}
-		return uint64(key[0]) | uint64(key[n/2])<<(n/2*8) | uint64(key[n-1])<<((n-1)*8), 0
+		t.Add(text[keys[0].Start:keys[0].End], value)
+		keys = keys[1:]
 	}
-	load := func(at int) uint64 { return uint64(binary.LittleEndian.Uint32(key[at:])) }
-	// These are max(n-8, 0) and min(n-4, 4), for which the compiler would branch.
-	past := (n - 8) &^ ((n - 8) >> 63)
-	at := n - 4 - past
-	return load(0) | load(at)<<uint(at*8), (load(past) | load(n-4)<<32) >> uint((16-n)*8)
 }
 
 // nextBatch asks for the slots of the batch that has just filled, and adds the
 // one before it, whose slots have reached the cache by now.
 func (t *Table[V]) nextBatch() {
-	newest := (t.queued - batchLen) % (2 * batchLen)
-	prefetchSlots(t.memory, unsafe.Sizeof(t.slots[0]), uint64(len(t.slots)-1), t.hashes[newest:][:batchLen])
-	t.drain(t.queued - batchLen)
+	newer := (t.queued - batchLen) % ringLen
+	older := batchLen - newer
+	slots := slotArray{unsafe.Pointer(&t.slots[0]), unsafe.Sizeof(t.slots[0]), uint32(len(t.slots) - 1)}
+	fetchSlots(&slots, &t.seed, (*[batchLen]slotKey)(t.keys[newer:]), (*[batchLen]uint32)(t.hashes[newer:]))
+	if t.queued-t.drained == batchLen { // the first batch
+		return
+	}
+	missing := findSlots(&slots, (*[batchLen]slotKey)(t.keys[older:]), (*[batchLen]uint32)(t.hashes[older:]), &t.found)
+	t.drained += batchLen
+	t.hits += batchLen - bits.OnesCount64(missing)
+	t.combineFound((*[batchLen]V)(t.values[older:]))
+	// New keys come last, as they may move the slots.
+	for ; missing != 0; missing &= missing - 1 {
+		t.addQueued(older + uint(bits.TrailingZeros64(missing)))
+	}
 }
 
-// drain adds the queued records up to the given count.
-func (t *Table[V]) drain(end uint) {
-	slots, start := t.slots, t.drained
-	t.drained = end
-	for i := start; i != end; i++ {
-		record := &t.queue[i%(2*batchLen)]
-		if len(slots) == 0 { // the table has just stepped aside
-			t.passInline(record)
-			continue
-		}
-		for at := t.hashes[i%(2*batchLen)]; ; at++ {
-			s := &slots[at&uint64(len(slots)-1)]
-			if (s.first^record.first)|(s.second^record.second) == 0 {
-				t.hits++
-				s.value = t.combine(s.value, record.value)
-				break
-			}
-			if s.second == 0 {
-				*s = *record
-				t.inserted()
-				slots = t.slots
-				break
-			}
+func (t *Table[V]) combineFound(values *[batchLen]V) {
+	for i := range batchLen {
+		if s := (*slot[V])(t.found[i]); s != nil {
+			s.value = t.combine(s.value, values[i])
 		}
 	}
 }
 
-func (t *Table[V]) hash(first, second uint64) uint64 {
-	high, low := bits.Mul64(first^t.seed[0], second^t.seed[1])
-	return (high ^ low) * 0x9e3779b97f4a7c15 >> 32
+// addQueued adds one record of the ring.
+func (t *Table[V]) addQueued(i uint) {
+	key := t.keys[i]
+	if len(t.slots) == 0 { // the table has just stepped aside
+		t.passInline(key, t.values[i])
+		return
+	}
+	for at := t.seed.hash(key); ; at++ {
+		s := &t.slots[at&uint32(len(t.slots)-1)]
+		if s.slotKey == key {
+			t.hits++
+			s.value = t.combine(s.value, t.values[i])
+			return
+		}
+		if s.second == 0 {
+			s.slotKey, s.value = key, t.values[i]
+			t.inserted()
+			return
+		}
+	}
 }
 
 func (t *Table[V]) addLong(key []byte, value V) {
 	hash := xxhash.Sum64(key)
-	for i := t.hash(hash, longKey); ; i++ {
-		s := &t.slots[i&uint64(len(t.slots)-1)]
+	for i := t.seed.hash(slotKey{hash, longKey}); ; i++ {
+		s := &t.slots[i&uint32(len(t.slots)-1)]
 		if s.first == hash && s.second >= longKey && bytes.Equal(key, t.longKey(s)) {
 			t.hits++
 			s.value = t.combine(s.value, value)
@@ -225,7 +232,7 @@ func (t *Table[V]) insertLong(s *slot[V], hash uint64, key []byte, value V) {
 		}
 		return
 	}
-	*s = slot[V]{hash, longKey | uint64(len(t.longKeys)), value}
+	*s = slot[V]{slotKey{hash, longKey | uint64(len(t.longKeys))}, value}
 	t.longKeys = append(binary.LittleEndian.AppendUint32(t.longKeys, uint32(len(key))), key...)
 	t.inserted()
 }
@@ -287,11 +294,11 @@ func (t *Table[V]) resize(count int) bool {
 	slots := offheap.As[slot[V]](memory)
 	for i := range t.slots {
 		if s := &t.slots[i]; s.second != 0 {
-			at := t.hash(s.first, min(s.second, longKey))
-			for slots[at&uint64(count-1)].second != 0 {
+			at := t.seed.hash(slotKey{s.first, min(s.second, longKey)})
+			for slots[at&uint32(count-1)].second != 0 {
 				at++
 			}
-			slots[at&uint64(count-1)] = *s
+			slots[at&uint32(count-1)] = *s
 		}
 	}
 	offheap.Free(t.memory)
@@ -329,15 +336,15 @@ func (t *Table[V]) flush() {
 		case s.second >= longKey:
 			t.pass(t.longKey(s), s.value)
 		case s.second != 0:
-			t.passInline(s)
+			t.passInline(s.slotKey, s.value)
 		}
 	}
 }
 
-func (t *Table[V]) passInline(s *slot[V]) {
-	binary.LittleEndian.PutUint64(t.inline[:], s.first)
-	binary.LittleEndian.PutUint64(t.inline[8:], s.second)
-	t.pass(t.inline[:s.second>>56-1], s.value)
+func (t *Table[V]) passInline(key slotKey, value V) {
+	binary.LittleEndian.PutUint64(t.inline[:], key.first)
+	binary.LittleEndian.PutUint64(t.inline[8:], key.second)
+	t.pass(t.inline[:key.second>>56-1], value)
 }
 
 func (t *Table[V]) pass(key []byte, value V) {
@@ -347,7 +354,9 @@ func (t *Table[V]) pass(key []byte, value V) {
 
 func (t *Table[V]) close(flush bool) {
 	if flush {
-		t.drain(t.queued)
+		for ; t.drained != t.queued; t.drained++ {
+			t.addQueued(t.drained % ringLen)
+		}
 		t.flush()
 	}
 	if t.aside == 0 {

@@ -41,7 +41,7 @@ func NotSpace() *Set {
 func (set *Set) Has(c byte) bool { return set.member[c] != 0 }
 
 // A Span is where a run starts and ends.
-type Span struct{ Start, End uint32 }
+type Span = struct{ Start, End uint32 }
 
 // FindRuns returns the longest runs of members in text, reusing buf.
 func (set *Set) FindRuns(buf []Span, text []byte) []Span {

@@ -99,21 +99,11 @@ func counting(rule *words.Rule) *mr.Job[[]byte, int64] {
 		Frame: rule.Frame,
 		Map: func(in *mr.Input, out *mr.Emitter[[]byte, int64]) error {
 			for batch := range rule.Batches(in) {
-				emitEach(batch, out)
+				mr.EmitSpans(out, batch.Text, batch.Words, 1)
 			}
 			return nil
 		},
 		Combine: func(a, b int64) int64 { return a + b },
-	}
-}
-
-// emitEach stands alone because Word would not be inlined into the mapper,
-// which is a closure of a function that is itself inlined.
-//
-//go:noinline
-func emitEach(batch words.Batch, out *mr.Emitter[[]byte, int64]) {
-	for i := range batch.Len() {
-		out.Emit(batch.Word(i), 1)
 	}
 }
 

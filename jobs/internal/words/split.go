@@ -16,18 +16,18 @@ type span = byteset.Span
 
 // A Batch holds some words until the next batch.
 type Batch struct {
-	text  []byte
-	words []span
+	Text  []byte
+	Words []span
 }
 
 // Len returns the number of words.
-func (b *Batch) Len() int { return len(b.words) }
+func (b *Batch) Len() int { return len(b.Words) }
 
 // Word returns one word. Its capacity runs on past its end, which lets the
 // combine table load it whole.
 func (b *Batch) Word(i int) []byte {
-	word := b.words[i]
-	return b.text[word.Start:word.End]
+	word := b.Words[i]
+	return b.Text[word.Start:word.End]
 }
 
 // Batches reads the words of in, which must be framed by r.Frame.
@@ -144,11 +144,11 @@ func (s *splitter) longEnough(b Batch) Batch {
 	if least <= 1 {
 		return b
 	}
-	kept := b.words[:0]
-	for i, word := range b.words {
+	kept := b.Words[:0]
+	for i, word := range b.Words {
 		if text := b.Word(i); len(text) >= least && utf8.RuneCount(text) >= least {
 			kept = append(kept, word)
 		}
 	}
-	return Batch{b.text, kept}
+	return Batch{b.Text, kept}
 }

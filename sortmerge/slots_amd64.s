@@ -9,6 +9,12 @@ LENGTH(0); LENGTH(1); LENGTH(2); LENGTH(3); LENGTH(4); LENGTH(5); LENGTH(6); LEN
 LENGTH(8); LENGTH(9); LENGTH(10); LENGTH(11); LENGTH(12); LENGTH(13); LENGTH(14); LENGTH(15)
 GLOBL lengths<>(SB), RODATA|NOPTR, $256
 
+#define SLOTS \
+	MOVQ slots+0(FP), AX;        \
+	MOVQ slotArray_base(AX), DI; \
+	MOVQ slotArray_size(AX), R8; \
+	MOVL slotArray_mask(AX), R9
+
 // func loadKeys(keys []slotKey, text []byte, spans []Span) int
 TEXT ·loadKeys(SB), NOSPLIT, $0-80
 	MOVQ keys_base+0(FP), DI
@@ -49,12 +55,6 @@ more:
 done:
 	MOVQ BX, ret+72(FP)
 	RET
-
-#define SLOTS \
-	MOVQ slots+0(FP), AX;        \
-	MOVQ slotArray_base(AX), DI; \
-	MOVQ slotArray_size(AX), R8; \
-	MOVL slotArray_mask(AX), R9
 
 // func fetchSlots(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, hashes *[batchLen]uint32)
 TEXT ·fetchSlots(SB), NOSPLIT, $0-32

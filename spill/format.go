@@ -8,9 +8,9 @@
 // The checksum is the payload's CRC-32C, mixed with the block's offset, size
 // and kind. By kind, the payload is
 //
-//   - records, raw or compressed with snappy. The record "to" → "be" is
-//     02 02 74 6f 62 65: two varint lengths, the key, the value. A record
-//     larger than a block gets a raw block to itself;
+//   - records: raw, compressed with snappy, or as their differences from one
+//     another. The record "to" → "be" is 02 02 74 6f 62 65: two varint lengths,
+//     the key, the value. A record larger than a block gets a raw block to itself;
 //   - a page of the index, between the blocks that it describes. Each [Mark]
 //     in it is a record too;
 //   - a link, which follows each page with the offset of the next, filled in
@@ -36,6 +36,7 @@ const (
 	kindIndex  = 3
 	kindFooter = 4
 	kindLink   = 5
+	kindDelta  = 6
 
 	linkSize = 8
 

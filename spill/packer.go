@@ -3,8 +3,10 @@ package spill
 import "github.com/klauspost/compress/s2"
 
 const (
-	// packSlack is how far past their ends packNeighbours reads and writes.
-	packSlack = 128
+	// deltaReach is how much of a record packDelta compares with the one before.
+	deltaReach = 64
+	// packSlack is how far past their ends the vector loops read and write.
+	packSlack = 2 * deltaReach
 	// blocksPerTrial go by before the ways of packing are compared again.
 	blocksPerTrial = 128
 )
@@ -14,40 +16,70 @@ const (
 // only where it saves a further two fifths of the block, or nothing else helps. The
 // choice depends on the blocks alone, so the same records always pack to the same bytes.
 type packer struct {
-	method func(dst, block []byte) []byte // nil leaves blocks raw
-	left   int                            // bytes until the next trial
+	method method
+	left   int // bytes until the next trial
 	packed []byte
 }
 
+type method uint8
+
+const (
+	leaveRaw method = iota
+	byDelta
+	byNeighbours
+	bySearch
+)
+
 func newPacker(blockSize int) packer {
-	return packer{packed: make([]byte, s2.MaxEncodedLen(blockSize)+packSlack)}
+	return packer{packed: make([]byte, max(s2.MaxEncodedLen(blockSize), blockSize+blockSize/8)+packSlack)}
 }
 
-// pack returns nil for a block that is to stay raw.
-func (p *packer) pack(block []byte) []byte {
+// pack returns a block's payload, which may be the block itself, and its kind.
+func (p *packer) pack(block []byte) (payload []byte, kind byte) {
 	if p.left -= len(block); p.left < 0 {
 		p.choose(block)
 	}
-	if p.method != nil {
-		if packed := p.method(p.packed, block); worthKeeping(len(packed), block) {
-			return packed
-		}
-		p.left = 0
+	if payload, kind = p.packBy(p.method, block); kind == kindRaw || worthKeeping(len(payload), block) {
+		return payload, kind
 	}
-	return nil
+	p.left = 0
+	return block, kindRaw
+}
+
+func (p *packer) packBy(method method, block []byte) (payload []byte, kind byte) {
+	switch method {
+	case byDelta:
+		if payload = packDelta(p.packed, block); payload != nil {
+			return payload, kindDelta
+		}
+		fallthrough
+	case byNeighbours:
+		return packNeighbours(p.packed, block), kindSnappy
+	case bySearch:
+		return s2.EncodeSnappy(p.packed, block), kindSnappy
+	}
+	return block, kindRaw
 }
 
 func worthKeeping(size int, block []byte) bool { return size < len(block)-len(block)/8 }
 
 func (p *packer) choose(block []byte) {
-	compared, searched := len(packNeighbours(p.packed, block)), len(s2.EncodeSnappy(p.packed, block))
+	size := func(method method) int {
+		payload, _ := p.packBy(method, block)
+		return len(payload)
+	}
+	quick, compared, searched := byNeighbours, size(byNeighbours), size(bySearch)
+	// Deltas are quicker still, and so may be a little larger.
+	if delta := size(byDelta); delta <= compared+len(block)/16 && worthKeeping(delta, block) {
+		quick, compared = byDelta, delta
+	}
 	switch {
 	case worthKeeping(compared, block) && compared-searched < len(block)*2/5:
-		p.method = packNeighbours
+		p.method = quick
 	case worthKeeping(searched, block):
-		p.method = s2.EncodeSnappy
+		p.method = bySearch
 	default:
-		p.method = nil
+		p.method = leaveRaw
 	}
 	// A short block, such as a run's last, says little about the next ones.
 	p.left = blocksPerTrial * len(block)

@@ -26,21 +26,25 @@ func fillBlock(size int, next func() (key, value []byte)) []byte {
 	}
 }
 
+func drawBlock(t *rapid.T, lengthsFrom ...int) []byte {
+	random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+	lengths := rapid.SliceOfN(rapid.SampledFrom(lengthsFrom), 1, 4).Draw(t, "lengths")
+	noise := rapid.SampledFrom([]int{1, 2, 8, 70, 1 << 30}).Draw(t, "noise")
+	text := func() []byte {
+		text := make([]byte, lengths[random.IntN(len(lengths))])
+		for i := range text {
+			if random.IntN(noise) == 0 {
+				text[i] = byte(random.Uint32())
+			}
+		}
+		return text
+	}
+	return fillBlock(rapid.SampledFrom([]int{1, 100, 8 << 10, maxBlockSize}).Draw(t, "size"), func() (_, _ []byte) { return text(), text() })
+}
+
 func TestNeighboursPackIntoSnappy(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-		lengths := rapid.SliceOfN(rapid.SampledFrom([]int{0, 1, 5, 15, 30, 61, 127, 128, 300, 16384, 32000}), 1, 4).Draw(t, "lengths")
-		noise := rapid.SampledFrom([]int{1, 2, 8, 70, 1 << 30}).Draw(t, "noise")
-		text := func() []byte {
-			text := make([]byte, lengths[random.IntN(len(lengths))])
-			for i := range text {
-				if random.IntN(noise) == 0 {
-					text[i] = byte(random.Uint32())
-				}
-			}
-			return text
-		}
-		records := fillBlock(rapid.SampledFrom([]int{1, 100, 8 << 10, maxBlockSize}).Draw(t, "size"), func() (_, _ []byte) { return text(), text() })
+		records := drawBlock(t, 0, 1, 5, 15, 30, 61, 127, 128, 300, 16384, 32000)
 		// Zeros lie before and after the block, and would match if they were looked at.
 		block := slices.Concat(make([]byte, maxBlockSize), records, make([]byte, packSlack))[maxBlockSize:][:len(records)]
 		room := s2.MaxEncodedLen(len(block)) + packSlack
@@ -72,23 +76,30 @@ func TestPackerChooses(t *testing.T) {
 	})
 	repeating := fillBlock(blockSize, func() (_, _ []byte) { return noise(4), phrases[random.IntN(len(phrases))] })
 	patternless := fillBlock(blockSize, func() (_, _ []byte) { return noise(10), noise(90) })
+	shifting := fillBlock(blockSize, func() (_, _ []byte) {
+		return noise(1 + random.IntN(9)), slices.Concat(phrases[0], phrases[1])
+	})
 
 	for _, c := range []struct {
 		name  string
 		block []byte
-		want  func(dst, block []byte) []byte
+		want  method
 	}{
-		{"like neighbours", alike, packNeighbours},
-		{"repeats far apart", repeating, s2.EncodeSnappy},
-		{"no pattern", patternless, func(_, _ []byte) []byte { return nil }},
+		{"short and like their neighbours", alike, byDelta},
+		{"long and like their neighbours", shifting, byNeighbours},
+		{"repeats far apart", repeating, bySearch},
+		{"no pattern", patternless, leaveRaw},
 	} {
-		for _, before := range [][]byte{alike, repeating, patternless} {
+		for _, before := range [][]byte{alike, shifting, repeating, patternless} {
 			p := newPacker(blockSize)
 			p.pack(before)
 			for range blocksPerTrial + 1 {
 				p.pack(c.block)
 			}
-			if got, want := p.pack(c.block), c.want(make([]byte, 2*blockSize), c.block); !bytes.Equal(got, want) {
+			// Where the processor lacks one way, another stands in for it, so the bytes are compared.
+			other := newPacker(blockSize)
+			want, _ := other.packBy(c.want, c.block)
+			if got, _ := p.pack(c.block); !bytes.Equal(got, want) {
 				t.Errorf("%s: packed to %d bytes, want %d", c.name, len(got), len(want))
 			}
 		}

@@ -18,7 +18,7 @@ type Reader struct {
 }
 
 // BufferSize is the length of the buffer that a [Reader] of the run needs.
-func (r *Run) BufferSize() int { return max(r.largest, indexPageSize) + headerSize }
+func (r *Run) BufferSize() int { return max(r.largest, indexPageSize) + packSlack }
 
 // NewReader reads from a [Mark]'s position, or from the start at position 0.
 // Blocks are returned in buf. scratch has the length of Options.BlockSize, and
@@ -46,6 +46,12 @@ func (r *Reader) Block() ([]byte, error) {
 				return nil, r.run.file.describe(ErrCorrupt)
 			}
 			return block, nil
+		case kind == kindDelta:
+			block := unpackDelta(r.buf, payload)
+			if block == nil {
+				return nil, r.run.file.describe(ErrCorrupt)
+			}
+			return block, nil
 		case kind == kindFooter && int64(binary.LittleEndian.Uint64(payload)) != r.run.records:
 			return nil, r.run.file.describe(ErrCorrupt)
 		}
@@ -62,7 +68,7 @@ func (r *Reader) read() (kind byte, payload []byte, err error) {
 		r.next, r.haveNext = parseHeader(r.buf), true
 	}
 	h, into := r.next, r.buf
-	if h.kind == kindSnappy {
+	if h.kind == kindSnappy || h.kind == kindDelta {
 		into = r.scratch
 	}
 	length := h.size

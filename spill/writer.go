@@ -117,9 +117,8 @@ func (f *File) closeBlock() {
 	payload, kind := f.out[start:], byte(kindRaw)
 	f.run.largest = max(f.run.largest, len(payload))
 	if !f.opts.Raw {
-		if packed := f.packer.pack(payload); packed != nil {
-			f.out = append(f.out[:start], packed...)
-			payload, kind = f.out[start:], kindSnappy
+		if payload, kind = f.packer.pack(payload); kind != kindRaw {
+			f.out = append(f.out[:start], payload...)
 		}
 	}
 	putHeader(f.out[f.block:], updateSum(0, payload), f.written+int64(f.block), len(payload), kind)

@@ -2,7 +2,6 @@ package sortmerge
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"runtime"
 	"unsafe"
 )
@@ -69,52 +68,56 @@ func loadKeysGo(keys []slotKey, text []byte, spans []Span) int {
 	return len(keys)
 }
 
-type hashSeed [2]uint64
+type hashSeed [4]uint32
 
-const hashSpread = 0x9e3779b97f4a7c15
+const hashSpread = 0x9e3779b1
 
+// hash is the NH function of UMAC, folded and mixed. It multiplies only 32-bit
+// words, so that a vector can hash eight keys at once.
 func (seed *hashSeed) hash(key slotKey) uint32 {
-	high, low := bits.Mul64(key.first^seed[0], key.second^seed[1])
-	return uint32((high ^ low) * hashSpread >> 32)
+	sum := uint64(uint32(key.first)+seed[0])*uint64(uint32(key.first>>32)+seed[1]) +
+		uint64(uint32(key.second)+seed[2])*uint64(uint32(key.second>>32)+seed[3])
+	mixed := uint32(sum^sum>>32) * hashSpread
+	return mixed ^ mixed>>15
 }
 
 // slotArray is a table's slots, whatever their values. At least one is empty.
 type slotArray struct {
-	base unsafe.Pointer
-	size uintptr // of a slot
-	mask uint32  // their number, less one
+	base  unsafe.Pointer
+	size  uint32 // of a slot
+	count uint32 // a power of two
 }
 
-func (a *slotArray) at(hash uint32) *slotKey {
-	return (*slotKey)(unsafe.Add(a.base, uintptr(hash&a.mask)*a.size))
-}
+const noSlot = 1<<32 - 1
 
-// fetchSlotsGo hashes keys and brings their slots into the cache. The loads do
-// not depend on each other, so many are under way at once.
-func fetchSlotsGo(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, hashes *[batchLen]uint32) {
+func (a *slotArray) at(offset uint32) *slotKey { return (*slotKey)(unsafe.Add(a.base, offset)) }
+
+// homeSlotsGo notes where the search for each key starts.
+func homeSlotsGo(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, offsets *[batchLen]uint32) {
 	for i := range keys {
-		hashes[i] = seed.hash(keys[i])
+		offsets[i] = seed.hash(keys[i]) & (slots.count - 1) * slots.size
 	}
+}
+
+// findSlotsGo moves each offset on to its key's slot. For a key that has none
+// it leaves noSlot, and sets a bit of missing. It also brings the slots at next
+// into the cache.
+func findSlotsGo(slots *slotArray, keys *[batchLen]slotKey, offsets, next *[batchLen]uint32) (missing uint64) {
+	// These loads do not depend on each other, so many are under way at once.
 	var sum uint64
-	for _, hash := range hashes {
-		sum += slots.at(hash).second
+	for _, offset := range next {
+		sum += slots.at(offset).second
 	}
 	runtime.KeepAlive(sum)
-}
 
-// findSlotsGo notes the slot of each key. For a key that has none it notes nil,
-// and sets a bit of missing.
-func findSlotsGo(slots *slotArray, keys *[batchLen]slotKey, hashes *[batchLen]uint32, found *[batchLen]unsafe.Pointer) (missing uint64) {
 	for i := range keys {
-		for at := hashes[i]; ; at++ {
-			s := slots.at(at)
-			if (s.first^keys[i].first)|(s.second^keys[i].second) == 0 {
-				found[i] = unsafe.Pointer(s)
+		for s := slots.at(offsets[i]); (s.first^keys[i].first)|(s.second^keys[i].second) != 0; s = slots.at(offsets[i]) {
+			if s.second == 0 {
+				offsets[i], missing = noSlot, missing|1<<i
 				break
 			}
-			if s.second == 0 {
-				found[i], missing = nil, missing|1<<i
-				break
+			if offsets[i] += slots.size; offsets[i] == slots.count*slots.size {
+				offsets[i] = 0
 			}
 		}
 	}

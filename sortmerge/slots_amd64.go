@@ -2,15 +2,35 @@
 
 package sortmerge
 
-import "unsafe"
+import "golang.org/x/sys/cpu"
+
+func loadKeys(keys []slotKey, text []byte, spans []Span) int {
+	if !cpu.X86.HasAVX2 {
+		return loadKeysGo(keys, text, spans)
+	}
+	return loadKeysAVX2(keys, text, spans[:len(keys)])
+}
+
+func homeSlots(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, offsets *[batchLen]uint32) {
+	if !cpu.X86.HasAVX2 {
+		homeSlotsGo(slots, seed, keys, offsets)
+		return
+	}
+	homeSlotsAVX2(slots, seed, keys, offsets)
+}
+
+func findSlots(slots *slotArray, keys *[batchLen]slotKey, offsets, next *[batchLen]uint32) (missing uint64) {
+	if !cpu.X86.HasAVX2 {
+		return findSlotsGo(slots, keys, offsets, next)
+	}
+	return findSlotsAVX2(slots, keys, offsets, next)
+}
 
 //go:noescape
-func loadKeys(keys []slotKey, text []byte, spans []Span) int
-
-// fetchSlots does not wait for the slots.
-//
-//go:noescape
-func fetchSlots(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, hashes *[batchLen]uint32)
+func loadKeysAVX2(keys []slotKey, text []byte, spans []Span) int
 
 //go:noescape
-func findSlots(slots *slotArray, keys *[batchLen]slotKey, hashes *[batchLen]uint32, found *[batchLen]unsafe.Pointer) (missing uint64)
+func homeSlotsAVX2(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, offsets *[batchLen]uint32)
+
+//go:noescape
+func findSlotsAVX2(slots *slotArray, keys *[batchLen]slotKey, offsets, next *[batchLen]uint32) (missing uint64)

@@ -2,14 +2,12 @@
 
 package sortmerge
 
-import "unsafe"
-
 func loadKeys(keys []slotKey, text []byte, spans []Span) int { return loadKeysGo(keys, text, spans) }
 
-func fetchSlots(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, hashes *[batchLen]uint32) {
-	fetchSlotsGo(slots, seed, keys, hashes)
+func homeSlots(slots *slotArray, seed *hashSeed, keys *[batchLen]slotKey, offsets *[batchLen]uint32) {
+	homeSlotsGo(slots, seed, keys, offsets)
 }
 
-func findSlots(slots *slotArray, keys *[batchLen]slotKey, hashes *[batchLen]uint32, found *[batchLen]unsafe.Pointer) (missing uint64) {
-	return findSlotsGo(slots, keys, hashes, found)
+func findSlots(slots *slotArray, keys *[batchLen]slotKey, offsets, next *[batchLen]uint32) (missing uint64) {
+	return findSlotsGo(slots, keys, offsets, next)
 }

@@ -36,32 +36,32 @@ func TestLoadKeysMatchesItsTwin(t *testing.T) {
 
 func TestFindSlotsMatchesItsTwin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	drawKey := func() slotKey { return slotKey{random.Uint64N(8) << (8 * random.IntN(8)), 1 << random.IntN(4) << 56} }
+	drawKey := func() slotKey { return slotKey{random.Uint64N(8) << (8 * random.IntN(8)), 1 << (8 * random.IntN(8))} }
 	for range 2000 {
 		slots := make([]slot[[3]uint64], 4<<random.IntN(8))
-		array := slotArray{unsafe.Pointer(&slots[0]), unsafe.Sizeof(slots[0]), uint32(len(slots) - 1)}
-		seed := hashSeed{random.Uint64(), random.Uint64()}
+		array := slotArray{unsafe.Pointer(&slots[0]), uint32(unsafe.Sizeof(slots[0])), uint32(len(slots))}
+		seed := hashSeed{random.Uint32(), random.Uint32(), random.Uint32(), random.Uint32()}
 		for range len(slots) * 3 / 4 {
 			key := drawKey()
 			at := seed.hash(key)
-			for array.at(at).second != 0 {
+			for slots[at%array.count].second != 0 {
 				at++
 			}
-			*array.at(at) = key
+			slots[at%array.count].slotKey = key
 		}
 		var keys [batchLen]slotKey
 		for i := range keys {
 			keys[i] = drawKey()
 		}
 		var got, want struct {
-			hashes  [batchLen]uint32
-			found   [batchLen]unsafe.Pointer
+			offsets [batchLen]uint32
 			missing uint64
 		}
-		fetchSlots(&array, &seed, &keys, &got.hashes)
-		got.missing = findSlots(&array, &keys, &got.hashes, &got.found)
-		fetchSlotsGo(&array, &seed, &keys, &want.hashes)
-		want.missing = findSlotsGo(&array, &keys, &want.hashes, &want.found)
+		homeSlots(&array, &seed, &keys, &got.offsets)
+		homes := got.offsets
+		got.missing = findSlots(&array, &keys, &got.offsets, &homes)
+		homeSlotsGo(&array, &seed, &keys, &want.offsets)
+		want.missing = findSlotsGo(&array, &keys, &want.offsets, &homes)
 		if got != want {
 			t.Fatalf("got %v, want %v", got, want)
 		}

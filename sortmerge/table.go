@@ -31,8 +31,8 @@ type Table[V any] struct {
 	queued, drained uint
 	keys            [ringLen]slotKey
 	values          [ringLen]V
-	hashes          [ringLen]uint32
-	found           [batchLen]unsafe.Pointer
+	offsets         [ringLen]uint32 // of their slots
+	offsetsFor      int             // the number of slots when those were worked out
 	inline          [16]byte
 
 	used     int
@@ -62,7 +62,7 @@ const (
 // NewTable puts a table in front of w, until w is closed. encode appends the
 // bytes of a value.
 func NewTable[V any](w *Writer, combine func(a, b V) V, encode func(dst []byte, v V) []byte) *Table[V] {
-	t := &Table[V]{w: w, combine: combine, encode: encode, seed: hashSeed{rand.Uint64(), rand.Uint64()}}
+	t := &Table[V]{w: w, combine: combine, encode: encode, seed: hashSeed{rand.Uint32(), rand.Uint32(), rand.Uint32(), rand.Uint32()}}
 	// Long keys get at least a fifth of the memory.
 	if most := w.budget.table * 4 / 5 / int(unsafe.Sizeof(slot[V]{})); most >= 4 && !hasPointers(reflect.TypeFor[V]()) {
 		t.maxSlots = 1 << (bits.Len(uint(most)) - 1)
@@ -156,26 +156,43 @@ func (t *Table[V]) AddSpans(text []byte, keys []Span, value V) {
 func (t *Table[V]) nextBatch() {
 	newer := (t.queued - batchLen) % ringLen
 	older := batchLen - newer
-	slots := slotArray{unsafe.Pointer(&t.slots[0]), unsafe.Sizeof(t.slots[0]), uint32(len(t.slots) - 1)}
-	fetchSlots(&slots, &t.seed, (*[batchLen]slotKey)(t.keys[newer:]), (*[batchLen]uint32)(t.hashes[newer:]))
+	keys, offsets := (*[batchLen]slotKey)(t.keys[older:]), (*[batchLen]uint32)(t.offsets[older:])
+	slots := slotArray{unsafe.Pointer(&t.slots[0]), uint32(unsafe.Sizeof(t.slots[0])), uint32(len(t.slots))}
+	if t.offsetsFor != len(t.slots) {
+		t.offsetsFor = len(t.slots)
+		homeSlots(&slots, &t.seed, keys, offsets)
+	}
+	next := (*[batchLen]uint32)(t.offsets[newer:])
+	homeSlots(&slots, &t.seed, (*[batchLen]slotKey)(t.keys[newer:]), next)
 	if t.queued-t.drained == batchLen { // the first batch
 		return
 	}
-	missing := findSlots(&slots, (*[batchLen]slotKey)(t.keys[older:]), (*[batchLen]uint32)(t.hashes[older:]), &t.found)
+	missing := findSlots(&slots, keys, offsets, next)
 	t.drained += batchLen
 	t.hits += batchLen - bits.OnesCount64(missing)
-	t.combineFound((*[batchLen]V)(t.values[older:]))
+	combineFound(slots.base, offsets, (*[batchLen]V)(t.values[older:]), t.combine)
 	// New keys come last, as they may move the slots.
 	for ; missing != 0; missing &= missing - 1 {
 		t.addQueued(older + uint(bits.TrailingZeros64(missing)))
 	}
 }
 
-func (t *Table[V]) combineFound(values *[batchLen]V) {
-	for i := range batchLen {
-		if s := (*slot[V])(t.found[i]); s != nil {
-			s.value = t.combine(s.value, values[i])
+// combineFound takes four records a turn, as the loop's state has to be saved
+// and loaded again around each call.
+func combineFound[V any](slots unsafe.Pointer, offsets *[batchLen]uint32, values *[batchLen]V, combine func(a, b V) V) {
+	add := func(offset uint32, value *V) {
+		if offset != noSlot {
+			s := (*slot[V])(unsafe.Add(slots, offset))
+			s.value = combine(s.value, *value)
 		}
+	}
+	for i := 0; i <= batchLen-4; i += 4 {
+		a, b, c, d := offsets[i], offsets[i+1], offsets[i+2], offsets[i+3]
+		four := (*[4]V)(values[i:])
+		add(a, &four[0])
+		add(b, &four[1])
+		add(c, &four[2])
+		add(d, &four[3])
 	}
 }
 

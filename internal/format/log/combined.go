@@ -150,11 +150,15 @@ func (p *combinedParser) parseOtherTime(text []byte) (clock.Instant, bool) {
 
 func (p *combinedParser) pick(selection *Selection, texts [][]byte) (fault *Fault) {
 	wanted := selection.parts
+	var status []byte
 	if wanted&afterTime != 0 {
 		// A plain line's status needs no more work, and most jobs want no other part.
-		plain := p.findRequest()
-		if !plain || wanted&afterTime != statusPart || p.mayRunOn() {
-			fault = p.cutAfterTime(wanted, plain)
+		line, start := p.line, p.close+len(`] "`)
+		if end := start + p.requestLength; wanted&afterTime == statusPart && goesOnPlainly(line, start, end) && !mayRunOn(line, end+5) {
+			status = line[end+2 : end+5 : end+5]
+		} else {
+			fault = p.cutAfterTime(wanted, p.findRequest())
+			status = p.status
 		}
 	}
 	if wanted&(originPart|userPart) != 0 && !p.cutOrigin(wanted) {
@@ -165,7 +169,7 @@ func (p *combinedParser) pick(selection *Selection, texts [][]byte) (fault *Faul
 		case timeColumn:
 			texts[i] = p.line[p.open+1 : p.close]
 		case statusColumn:
-			texts[i] = p.status
+			texts[i] = status
 		default:
 			texts[i] = p.field(column)
 		}

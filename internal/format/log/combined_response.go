@@ -36,7 +36,7 @@ func (p *combinedParser) cutAfterTime(wanted part, plain bool) (fault *Fault) {
 			}
 		}
 	}
-	runsOn := p.mayRunOn() && p.tailHoldsLine()
+	runsOn := mayRunOn(p.tail, 0) && p.tailHoldsLine()
 	if wanted&afterStatus != 0 {
 		if odd := p.cutTail(wanted, !runsOn); odd != nil {
 			return odd
@@ -50,22 +50,28 @@ func (p *combinedParser) cutAfterTime(wanted part, plain bool) (fault *Fault) {
 
 // findRequest reports whether the line goes on plainly: ` "request" 200`.
 func (p *combinedParser) findRequest() (plain bool) {
-	text := p.line[p.close+1:]
-	if len(text) > 2 && text[0] == ' ' && text[1] == '"' {
-		text = text[2:]
-		end := p.requestLength
-		if end == 0 {
-			end = bytes.IndexByte(text, '"')
-		}
-		if end > 0 && end+4 < len(text) && text[end-1] != '\\' {
-			if after := (*[5]byte)(text[end:]); after[1] == ' ' && isStatus(after[2:]) && (end+5 == len(text) || text[end+5] == ' ') {
-				p.requestText, p.status, p.tail = text[:end], after[2:], text[end+5:]
-				return true
-			}
-		}
+	line, start := p.line, p.close+len(`] "`)
+	if p.requestLength == 0 && start < len(line) {
+		p.requestLength = max(bytes.IndexByte(line[start:], '"'), 0)
 	}
-	p.findOddRequest()
-	return false
+	end := start + p.requestLength
+	if !goesOnPlainly(line, start, end) {
+		p.findOddRequest()
+		return false
+	}
+	p.requestText, p.status, p.tail = line[start:end], line[end+2:end+5:end+5], line[end+5:]
+	return true
+}
+
+// goesOnPlainly takes the place of a request, up to the first quote from its start.
+func goesOnPlainly(line []byte, start, end int) bool {
+	if end == start || end+5 > len(line) {
+		return false
+	}
+	// These are the request's last three bytes, its quote, a space and the status.
+	w := binary.LittleEndian.Uint64(line[end-3:end+5]) ^ 0x30303020_225c0000
+	return binary.LittleEndian.Uint16(line[start-2:start]) == ' '|'"'<<8 && w&0xff0000 != 0 &&
+		(w|(w>>32+0x7676767f)<<32)&0x80808080_00000000 == 0 && (end+5 == len(line) || line[end+5] == ' ')
 }
 
 func (p *combinedParser) findOddRequest() {
@@ -161,14 +167,13 @@ func (p *combinedParser) cutTail(wanted part, check bool) (fault *Fault) {
 
 // mayRunOn reports whether another line may start in this one's count of bytes, as
 // when a line end was lost. Nearly always a space is the first of eight bytes
-// there that is not a digit.
-func (p *combinedParser) mayRunOn() bool {
-	tail := p.tail
-	if len(tail) < clock.LogTimeLength {
+// there that is not a digit. The status ends at tail.
+func mayRunOn(line []byte, tail int) bool {
+	if len(line)-tail < clock.LogTimeLength {
 		return false
 	}
-	w := binary.LittleEndian.Uint64(tail[1:])
-	return tail[1+bits.TrailingZeros64(w&0x1010101010101010^0x1010101010101010|w&0x4040404040404040)>>3] != ' '
+	w := binary.LittleEndian.Uint64(line[tail+1 : tail+9])
+	return byte(w>>(bits.TrailingZeros64(^w&0x1010101010101010|w&0x4040404040404040)&56)) != ' '
 }
 
 func (p *combinedParser) tailHoldsLine() bool {

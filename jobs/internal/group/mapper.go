@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/mrbatch/mrbatch/codec"
-	"github.com/mrbatch/mrbatch/jobs/internal/heapshare"
 	"github.com/mrbatch/mrbatch/jobs/internal/sortable"
 	"github.com/mrbatch/mrbatch/mr"
 	"github.com/mrbatch/mrbatch/mr/table"
@@ -26,6 +25,7 @@ func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[
 	none := tally.pack(cells)
 	cells[0].head = oneValue
 	once := tally.pack(cells)
+	cells[0] = cell{}
 
 	for _, note := range q.notes {
 		in.Warn(note)
@@ -34,32 +34,41 @@ func mapRows[T any](q *query, tally tallyType[T], in *mr.Input, out *mr.Emitter[
 	if q.keys == 0 && q.table.First() != nil {
 		out.Emit(nil, none) // the one row for all is there even if no row passes
 	}
-	safeRow := q.heap.SafeRow(int(q.keys))
+	// A row of Parquet has waited for its room already.
+	safeRow, isText := q.heap.SafeRow(int(q.keys)), in.File().Parquet == nil
+	// Most queries have one measure, whose cell need not pass through memory.
+	lone, packOne := q.cells == 1 && len(m.measures) == 1, tally.packOne
 	for row := range table.Rows(in) {
-		if heapshare.Longer(row, safeRow) {
+		if isText && len(row.Raw()) > safeRow {
 			if err := q.heap.AwaitKey(in, row, int(q.keys)); err != nil {
 				return err
 			}
 		}
-		if !m.readKey(row) {
-			continue
-		}
-		m.listedAny = false
-		for i := range m.measures {
-			if c := m.gather(row, i); i < q.cells {
-				cells[i] = c
-			}
-		}
-		if q.cells > 0 {
-			out.Emit(m.key, tally.pack(cells))
-		} else if !m.listedAny {
-			out.Emit(m.key, none)
-		}
-		for bank := tally.size; bank < q.cells; bank += tally.size {
-			out.Emit(m.keyOfLane(bank), tally.pack(cells[bank:]))
+		switch {
+		case !m.readKey(row):
+		case lone:
+			out.Emit(m.key, packOne(m.gather(row, 0)))
+		default:
+			emitCells(m, row, &tally, cells, out)
 		}
 	}
 	return nil
+}
+
+// emitCells emits a row's measures, a bank of cells at a time.
+func emitCells[T any](m *mapper, row *table.Row, tally *tallyType[T], cells []cell, out *mr.Emitter[[]byte, T]) {
+	m.listedAny = false
+	for i := range m.measures {
+		if c := m.gather(row, i); i < m.cells {
+			cells[i] = c
+		}
+	}
+	if m.cells > 0 || !m.listedAny {
+		out.Emit(m.key, tally.pack(cells))
+	}
+	for bank := tally.size; bank < m.cells; bank += tally.size {
+		out.Emit(m.keyOfLane(bank), tally.pack(cells[bank:]))
+	}
 }
 
 func (q *query) newMapper(emitOne func(key []byte)) *mapper {
@@ -80,6 +89,12 @@ func (q *query) newMapper(emitOne func(key []byte)) *mapper {
 
 // readKey sets key to the row's group, or rejects the row.
 func (m *mapper) readKey(row *table.Row) bool {
+	if len(m.keyTypes) == 1 && m.keyTypes[0] <= table.Text {
+		if text := row.Text(0); sortable.IsOwnValue(text) {
+			m.key = sortable.AppendPart(m.key[:0], text)
+			return true
+		}
+	}
 	key := m.key[:0]
 	for i, as := range m.keyTypes {
 		if as <= table.Text {

@@ -15,6 +15,7 @@ type tallyType[T any] struct {
 	codec   codec.Value[T]
 	combine func(a, b T) T
 	pack    func(cells []cell) T
+	packOne func(c cell) T // nil if size is more than 1
 	unpack  func(cells []cell, t T)
 }
 
@@ -24,6 +25,7 @@ func countTally() tallyType[uint64] {
 		size: 1, codec: codec.Uvarint,
 		combine: func(a, b uint64) uint64 { return a + b },
 		pack:    func(cells []cell) uint64 { return cells[0].count() },
+		packOne: cell.count,
 		unpack:  func(cells []cell, n uint64) { cells[0] = cell{head: noValues | n} },
 	}
 }
@@ -31,8 +33,9 @@ func countTally() tallyType[uint64] {
 func cellTally() tallyType[cell] {
 	return tallyType[cell]{
 		size: 1, codec: cellCodec{}, combine: merge,
-		pack:   func(cells []cell) cell { return cells[0] },
-		unpack: func(cells []cell, c cell) { cells[0] = c },
+		pack:    func(cells []cell) cell { return cells[0] },
+		packOne: func(c cell) cell { return c },
+		unpack:  func(cells []cell, c cell) { cells[0] = c },
 	}
 }
 

@@ -11,20 +11,21 @@ import (
 type jsonReader struct{ mr.Framing }
 
 func (jsonReader) newScanner(r *Row) scanner {
-	r.json = jsonl.NewScanner(r.source.paths, r.texts)
-	return &jsonScanner{row: r, json: r.json}
+	s := &jsonScanner{row: r, json: *jsonl.NewScanner(r.source.paths, r.texts)}
+	r.json = &s.json
+	return s
 }
 
 type jsonScanner struct {
 	row  *Row
-	json *jsonl.Scanner
+	json jsonl.Scanner
 }
 
 func (s *jsonScanner) reset(chunk []byte) { s.json.Reset(chunk) }
 
 func (s *jsonScanner) next() bool {
 	for !s.row.failed && s.json.Next() {
-		r, json := s.row, s.json
+		r, json := s.row, &s.json
 		r.raw = json.Record
 		r.records++
 		if json.Fault == jsonl.Sound {

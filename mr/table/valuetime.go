@@ -52,7 +52,7 @@ func (r *Row) instant(i int) (at clock.Instant, ok bool) {
 		r.settleTimes(i)
 	}
 	if v.as > Time || v.length != 0 {
-		if uint64(at.Seconds-v.cutFrom) >= uint64(v.cutTo-v.cutFrom) {
+		if at.Seconds < v.cutFrom || at.Seconds >= v.cutTo {
 			v.lastCut = v.cut(r.clock, at.Seconds)
 			if v.length%60 == 0 {
 				v.cutFrom, v.cutTo = r.clock.MinuteSpan(at.Seconds)

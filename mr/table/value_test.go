@@ -121,6 +121,8 @@ func TestCuts(t *testing.T) {
 	check(t, append(examples,
 		example{name: "a whole name", file: "v,V:Year\n2024-03-01,ab\n", columns: "v:year,v:month", flags: flags("--where=v:year=ab"), rows: "ab|2024-03/"},
 		example{name: "a whole name in JSON", file: `{"a":{"load:5m":2}}`, second: `{"b":1}`, columns: "a.load:5m", flags: flags("--where=a.load:5m!=1"), rows: "2//"},
+		// By package time, the zone's offset ends before this day does.
+		example{name: "the last day of a far leap year", file: column(",", "2040-12-31T12:00:00Z", "2041-03-01"), columns: "v:month", flags: flags("--tz=America/New_York"), rows: "2040-12/2041-03/"},
 		example{name: "only in a value", file: "v,w\n2024-03-01,v:year\n", columns: "v:year", rows: "2024/"},
 		example{name: "a test for neither", file: column(",", "2024-03-01"), columns: "v", flags: flags("--where=v:year=ab"), err: `"ab" is not a time`},
 		example{name: "no such suffix", file: column(",", "2024-03-01"), columns: "v:fortnight", err: ":day, :week, :month, :quarter, :year, and lengths"},

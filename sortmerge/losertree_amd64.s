@@ -64,6 +64,9 @@ take:
 	ADDQ       loserTree_queues(tree), DX
 	MOVQ       DX, loserTree_batch(tree)(count*8)
 	INCQ       count
+	MOVQ       queued_start(DX), R12
+	PREFETCHT0 (R12)
+	PREFETCHT0 32(R12)
 	CMPB       queued_last(DX), $0
 	JNE        emptied
 	INCL       R13

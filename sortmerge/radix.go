@@ -14,11 +14,12 @@ import (
 // is linear in the records and the bytes that tell them apart.
 
 const (
-	fewEntries  = 48
-	smallBucket = 32
+	// So few entries are sorted without a digit, and a bucket so small along with its neighbours.
+	fewEntries, smallBucket = 48, 32
 	// maxReloads bounds the recursion on keys like a, aa, aaa, which part one by one.
 	maxReloads = 64
-	keysAhead  = 16
+	// keysAhead are asked for before they are read.
+	keysAhead = 16
 )
 
 func (b *buffer) sort() {
@@ -53,6 +54,9 @@ func (b *buffer) radixSort(entries, scratch []entry, depth, reloads int) {
 	}
 	differing := differingBits(entries)
 	if differing == 0 {
+		if !keyEnds(entries[0].prefix) {
+			b.readKeys(entries, depth+prefixLen)
+		}
 		b.sortTie(entries, scratch, depth, reloads)
 		return
 	}
@@ -142,8 +146,8 @@ func (b *buffer) sortTie(entries, scratch []entry, depth, reloads int) {
 		return
 	}
 	// If two of the keys go on alike, so may all.
-	first, last := b.key(entries[0])[depth:], b.key(entries[len(entries)-1])[depth:]
-	if len(first) >= 4 && len(last) >= 4 && [4]byte(first) == [4]byte(last) {
+	first, second := b.key(entries[0])[depth:], b.key(entries[1])[depth:]
+	if len(first) >= 4 && len(second) >= 4 && [4]byte(first) == [4]byte(second) {
 		var equal bool
 		if depth, equal = b.sharedLen(entries, depth); equal {
 			return

@@ -6,8 +6,9 @@ import (
 	"io"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/mrbatch/mrbatch/internal/compress/inflate"
 )
 
 // codec is a CompressionCodec.
@@ -33,7 +34,7 @@ const (
 
 // decompressors are the libraries' decoders, each made when it is first needed.
 type decompressors struct {
-	gzip   *gzip.Reader
+	gzip   *inflate.Reader
 	brotli *brotli.Reader
 	zstd   *zstd.Decoder
 	held   int
@@ -165,7 +166,7 @@ func (d *decompressors) open(b *body) (io.Reader, error) {
 	switch b.codec {
 	case gzipCodec:
 		if d.gzip == nil {
-			d.gzip = new(gzip.Reader)
+			d.gzip = &inflate.Reader{Format: inflate.Gzip}
 		}
 		return d.gzip, d.gzip.Reset(&b.stored)
 	case brotliCodec:

@@ -34,8 +34,8 @@ mrbatch join access.log hosts.csv --left-on client --right-on address \
   --broadcast --select left.time,left.path,right.owner`,
 		Help: `Writes a row for every pair with equal keys: the left columns, then the right ones
 without their key. Rows come by key, then in left order, then in right order. Each
-side is a file, a directory or -, in CSV, TSV, JSON Lines or a log's format, and
-need not be sorted. Without --format the output is like LEFT.
+side is a file, a directory or -, in CSV, TSV, JSON Lines, Parquet or a log's
+format, and need not be sorted. Without --format the output is like LEFT.
 
 Columns are names, or positions from 1. Keys are text, so 007 is not 7 unless the
 column is given as COL:num. A key with a blank part matches nothing.`,

@@ -23,7 +23,7 @@ func Command() tool.Command {
 # by the third comma-separated field as a number, largest first
 mrbatch sort -t, -k3,3nr sales.csv
 du -h | mrbatch sort -h
-# a table with a header, in CSV, TSV, JSON Lines or a log's format
+# a table with a header, in CSV, TSV, JSON Lines, Parquet or a log's format
 mrbatch sort --by country,age:num:desc users.csv`,
 		Help: `Gives the output of LC_ALL=C sort. A key is FIELD[.BYTE][OPTS][,FIELD[.BYTE][OPTS]],
 counted from 1, and runs to the end of the line unless it says where it ends.

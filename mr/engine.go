@@ -40,8 +40,8 @@ func (c *Config) engine() schedule.Config {
 		}
 	}
 	for _, format := range c.InputFormats {
-		if plugin, ok := format.(interface{ ParquetDecoder() columnar.Decoder }); ok {
-			e.Input.Parquet = plugin.ParquetDecoder()
+		if decoder := columnar.DecoderOf(format); decoder != nil {
+			e.Input.Parquet = decoder
 		} else {
 			e.Input.Formats = append(e.Input.Formats, format)
 		}

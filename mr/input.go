@@ -16,8 +16,11 @@ type File struct {
 	Arg   int    // which of the inputs it is, or was found in
 	Size  int64  // as stored, or -1 for a pipe
 	// Parquet is nil unless the file is that. Only package table can read it.
-	Parquet *input.Parquet
+	Parquet *ParquetFile
 }
+
+// ParquetFile is an open Parquet file.
+type ParquetFile = input.ParquetFile
 
 // Input is the input of a map task: whole records from one file. It can be
 // read once, with Records, Words or Chunks. It is not safe for concurrent use.

@@ -34,7 +34,4 @@ func (Input) Open([]byte, io.Reader, int64, int64, int64) (io.Reader, error) {
 }
 
 // plugin has what the engine and package table look for.
-type plugin struct{}
-
-// ParquetDecoder is for package table.
-func (plugin) ParquetDecoder() columnar.Decoder { return decoder{} }
+type plugin = columnar.Plugin[decoder]

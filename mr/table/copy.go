@@ -1,7 +1,6 @@
 package table
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/mrbatch/mrbatch/internal/format/jsonl"
@@ -20,7 +19,7 @@ func (r *Row) Plain() bool {
 	if r.csv == nil || r.csv.Fields != s.Width || s.dialect.Padded || s.dialect.Escape != 0 || s.dialect.Delimiter != s.Delimiter {
 		return false
 	}
-	return (s.dialect.Quote == 0 || bytes.IndexByte(r.raw, s.dialect.Quote) < 0) && bytes.IndexByte(r.raw, '\r') < 0
+	return !r.csv.HasQuoteOrCR()
 }
 
 // JSON returns column i of a JSON record as it was written, which tells 5 from

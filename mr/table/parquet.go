@@ -39,7 +39,7 @@ func (t *Table) frameParquet(file mr.File) (mr.Framing, error) {
 	s := t.newSource(file, t.columns())
 	err := s.openParquet(file)
 	if err == nil {
-		err = s.learnParquet(file.Parquet)
+		err = s.learnParquet(input.Opened(file.Parquet))
 	}
 	if short, ok := errors.AsType[*mr.MemoryError](err); ok {
 		return nil, short
@@ -52,13 +52,14 @@ func (t *Table) frameParquet(file mr.File) (mr.Framing, error) {
 
 // openParquet reads the footer, and names the file's columns.
 func (s *source) openParquet(file mr.File) error {
-	if file.Parquet.Decoder == nil {
+	open := input.Opened(file.Parquet)
+	if open.Decoder == nil {
 		return errors.New("it is a Parquet file, and this program was built without the plugin mr/parquet; export it as CSV or JSON Lines")
 	}
-	p := &parquetReader{Framing: mr.Lines, decoder: file.Parquet.Decoder}
+	p := &parquetReader{Framing: mr.Lines, decoder: open.Decoder}
 	var err error
-	limit := file.Parquet.Memory
-	p.file, err = p.decoder.Open(file.Parquet, file.Size, limit.Footer())
+	limit := open.Memory
+	p.file, err = p.decoder.Open(open, file.Size, limit.Footer())
 	if need, ok := errors.AsType[columnar.LargeFooter](err); ok {
 		return limit.Exceeded("the footer of "+file.Name, int64(need))
 	} else if err != nil {
@@ -72,7 +73,7 @@ func (s *source) openParquet(file mr.File) error {
 		return fmt.Errorf("it has %d columns, and a table may have %d", s.Width, maxWidth)
 	}
 	if size := p.file.Size(); size > limit.Most {
-		return s.exceeded(file.Parquet, "the footer", size)
+		return s.exceeded(open, "the footer", size)
 	}
 	return nil
 }

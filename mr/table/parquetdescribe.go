@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/format/columnar"
 	"github.com/mrbatch/mrbatch/mr"
 )
@@ -43,7 +44,7 @@ func (o *Options) describeParquet(file mr.File) (string, error) {
 	// One column at a time, so that a wide file needs no more memory than a narrow one.
 	for i := range s.columns {
 		var summary columnSummary
-		err := s.sampleParquet(file.Parquet, []int{i}, func(r *Row) {
+		err := s.sampleParquet(input.Opened(file.Parquet), []int{i}, func(r *Row) {
 			if !r.Blank(i) {
 				summary.addExample(r, i)
 			}

@@ -31,7 +31,7 @@ type parquetScanner struct {
 
 func (p *parquetReader) newScanner(r *Row) scanner {
 	s := &parquetScanner{parquetReader: p, row: r, task: (*schedule.Task)(r.in.Task).Input()}
-	s.scan = r.source.newScan(s.task.File().Parquet, p.picks, s.task.Hold)
+	s.scan = r.source.newScan(input.Opened(s.task.File().Parquet), p.picks, s.task.Hold)
 	s.scan.Warn = func(message string) { (*schedule.Task)(r.in.Task).Control().Warn(r.source.name + ": " + message) }
 	if s.scanner = s.task.TakeScanner(); s.scanner == nil {
 		s.scanner = p.decoder.NewScanner()

@@ -17,7 +17,7 @@ type File struct {
 	Arg   int    // which of the inputs it is, or was found in
 	Size  int64  // as stored, or -1 for a pipe
 	// Parquet is set for such a file while it is open: in a FrameFunc, and in a task.
-	Parquet *Parquet `json:"-"`
+	Parquet *ParquetFile `json:"-"`
 }
 
 // UnknownSize is that of a pipe.

@@ -24,6 +24,12 @@ type Parquet struct {
 	Decoder     columnar.Decoder // that of the Options
 }
 
+// ParquetFile is a [Parquet] as the library's users see it, with nothing that they could come to rely on.
+type ParquetFile struct{ open Parquet }
+
+// Opened returns what is inside.
+func Opened(f *ParquetFile) *Parquet { return &f.open }
+
 // Expect is [storage.Expect].
 func (p *Parquet) Expect(offset, length int64) { storage.Expect(p.ReaderAt, offset, length) }
 
@@ -106,10 +112,10 @@ func (q *Queue) OpenParquet(index int) (file File, closeFile func(), err error) 
 }
 
 func (q *Queue) takeAsParquet(s *source) {
-	s.Parquet = &Parquet{
+	s.Parquet = &ParquetFile{Parquet{
 		ReaderAt: s.raw, Memory: MemoryLimit{q.plan.Parquet, q.plan}, MaxRecord: q.plan.MaxRecord,
 		Context: q.control.Context(), TempDir: q.opts.TempDir, Decoder: q.opts.Parquet,
-	}
+	}}
 }
 
 // frameParquet asks the job for the file's row groups.
@@ -171,7 +177,7 @@ func (t *Task) RowGroups() []RowGroup {
 // Hold returns once the task may have so many bytes of heap in all for decoding. What
 // is beyond its share is only for the oldest task, and must be dropped before that ends.
 func (t *Task) Hold(bytes int64) error {
-	switch limit := t.source.Parquet.Memory; {
+	switch limit := t.source.Parquet.open.Memory; {
 	case bytes <= limit.Share:
 		return nil
 	case bytes > limit.Most:

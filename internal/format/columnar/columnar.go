@@ -19,6 +19,22 @@ type Decoder interface {
 	NewScanner() Scanner
 }
 
+// Plugin is embedded in an input format to give it a decoder, and no method that its users could call.
+type Plugin[D Decoder] struct{}
+
+func (Plugin[D]) decoder() Decoder {
+	var d D
+	return d
+}
+
+// DecoderOf returns that of an input format, or nil.
+func DecoderOf(format any) Decoder {
+	if plugin, ok := format.(interface{ decoder() Decoder }); ok {
+		return plugin.decoder()
+	}
+	return nil
+}
+
 // A LargeFooter is the error for a footer that takes at least so many bytes.
 type LargeFooter int64
 

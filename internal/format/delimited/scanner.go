@@ -52,6 +52,7 @@ type Scanner struct {
 
 	// The records before mark plainEnd are plain. None before mark oddEnd is taken to be.
 	plainEnd, oddEnd int
+	plainHasCR       bool
 }
 
 // NewScanner returns a scanner that keeps the first width fields of a record,
@@ -92,8 +93,16 @@ func (s *Scanner) findPlain() bool {
 		s.oddEnd = end
 		return false
 	}
-	s.plainEnd = end
+	s.plainEnd, s.plainHasCR = end, bytes.IndexByte(text, '\r') >= 0
 	return true
+}
+
+// HasQuoteOrCR reports whether the record does, mostly without looking at it.
+func (s *Scanner) HasQuoteOrCR() bool {
+	if s.plain == nil && s.dialect.Quote != 0 && bytes.IndexByte(s.Record, s.dialect.Quote) >= 0 {
+		return true
+	}
+	return (s.plain == nil || s.plainHasCR) && bytes.IndexByte(s.Record, '\r') >= 0
 }
 
 // NextPlain is Next and Pick in one, for most records that are plain. For any

@@ -109,7 +109,9 @@ func TestTemplatesReadBack(t *testing.T) {
 		var format, line, want []string
 		for _, field := range rapid.Permutation(fields).Draw(r, "fields")[:rapid.IntRange(1, len(fields)).Draw(r, "count")] {
 			around := rapid.SampledFrom([]string{`"%s"`, "[%s]", `k="%s"`, "%s", "k=%s"}).Draw(r, "around")
-			if field.variable == "http_user_agent" && separator == " " {
+			// An unknown variable may hold spaces, and so a later list's first item could as well be another field.
+			mayBeTaken := field.variable == "upstream_status" && strings.Contains(strings.Join(format, " ")+" ", "$own ")
+			if (field.variable == "http_user_agent" || mayBeTaken) && separator == " " {
 				around = `"%s"`
 			}
 			value := rapid.StringMatching(field.values).Draw(r, "value")

@@ -52,9 +52,9 @@ func (t *fileTable) learnParquet(f input.File, most int64) (*parquetFile, error)
 	if t.lines {
 		return nil, fmt.Errorf("%s: it is a Parquet file, which has no lines; read_parquet reads it", f.Name)
 	}
-	footer, err := parquet.OpenWithin(f.Parquet, f.Size, most)
+	footer, err := parquet.OpenWithin(input.Opened(f.Parquet), f.Size, most)
 	if large, ok := errors.AsType[*parquet.FooterError](err); ok {
-		return nil, f.Parquet.Memory.Exceeded("the footer of "+f.Name, heldFooters*large.Need)
+		return nil, input.Opened(f.Parquet).Memory.Exceeded("the footer of "+f.Name, heldFooters*large.Need)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name, err)
 	}
@@ -77,7 +77,7 @@ func (t *fileTable) withParquet(q *input.Queue, index int, use func(input.File, 
 		return err
 	}
 	defer closeFile()
-	f, err := t.learnParquet(file, file.Parquet.Memory.Most)
+	f, err := t.learnParquet(file, input.Opened(file.Parquet).Memory.Most)
 	if err == nil {
 		use(file, f)
 	}
@@ -88,7 +88,7 @@ func (t *fileTable) withParquet(q *input.Queue, index int, use func(input.File, 
 func (t *fileTable) addParquet(q *input.Queue, index int) error {
 	err := t.withParquet(q, index, func(file input.File, f *parquetFile) {
 		t.storedBytes, t.storedRows = t.storedBytes+float64(file.Size), t.storedRows+float64(f.footer.Rows)
-		t.decodingLimit, t.footerSize = file.Parquet.Memory.Most, max(t.footerSize, f.footer.Size())
+		t.decodingLimit, t.footerSize = input.Opened(file.Parquet).Memory.Most, max(t.footerSize, f.footer.Size())
 		for i, name := range f.names {
 			c := t.find(name)
 			if c == nil {
@@ -185,7 +185,7 @@ func (t *fileTable) sampleRowGroups(q *input.Queue, columns []*column) {
 						continue
 					}
 					reader.Reset(f.footer, parquet.Options{Columns: places[k : k+1], Memory: buffers, Hold: hold})
-					_ = reader.Read(file.Parquet, group, func(b *vector.Batch) error {
+					_ = reader.Read(input.Opened(file.Parquet), group, func(b *vector.Batch) error {
 						if c.seeValues(b, stride, t.counted); int(b.Rows()[b.Len()-1])+1 == rows {
 							return enough
 						}

@@ -73,7 +73,7 @@ func (s *parquetScanner) run(w *exec.Worker, f *parquetFile, push exec.Push) err
 				s.screen.enter(g.Index)
 			}
 			task.CountRecords(f.footer.RowGroups[g.Index].Rows)
-			err = s.reader.Read(file.Parquet, g.Index, func(b *vector.Batch) error { return exec.InHalves(b, project) })
+			err = s.reader.Read(input.Opened(file.Parquet), g.Index, func(b *vector.Batch) error { return exec.InHalves(b, project) })
 		}
 		if pushErr != nil || w.Err() != nil {
 			return cmp.Or(pushErr, w.Err())
@@ -96,13 +96,13 @@ func (s *parquetScanner) mayHaveRows(file input.File, group int) (bool, error) {
 	if len(s.bounds) == 0 {
 		return true, nil
 	}
-	statistics, err := s.reader.Statistics(file.Parquet, group)
+	statistics, err := s.reader.Statistics(input.Opened(file.Parquet), group)
 	g := rowGroup{s.ids, statistics, s.file.footer.RowGroups[group].Rows}
 	return err == nil && !slices.ContainsFunc(s.bounds, g.rulesOut), err
 }
 
 func (s *parquetScanner) begin(f *parquetFile, file input.File, hold func(int64) error) error {
-	options := parquet.Options{MaxRows: s.maxRows, MaxValue: s.env.MaxValue, Memory: file.Parquet.Memory.Share, Hold: hold, Temp: &s.temp, Warn: s.warn}
+	options := parquet.Options{MaxRows: s.maxRows, MaxValue: s.env.MaxValue, Memory: input.Opened(file.Parquet).Memory.Share, Hold: hold, Temp: &s.temp, Warn: s.warn}
 	s.file, s.ids, s.bounds, s.outputs = nil, nil, nil, nil
 	fields := map[expr.ColumnID]*expr.Expr{}
 	for k, place := range s.table.places(f, s.columns) {
@@ -129,7 +129,7 @@ func (s *parquetScanner) begin(f *parquetFile, file input.File, hold func(int64)
 		return err
 	}
 	if f.where != nil {
-		options.Memory, options.Hold = halved(file.Parquet.Memory, hold)
+		options.Memory, options.Hold = halved(input.Opened(file.Parquet).Memory, hold)
 		options.Filters = slices.Insert(options.Filters, 0, parquet.Filter{Keep: s.screen.keep})
 	}
 	for _, c := range s.node.Columns() {

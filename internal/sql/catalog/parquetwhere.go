@@ -3,6 +3,7 @@ package catalog
 import (
 	"github.com/mrbatch/mrbatch/internal/engine/input"
 	"github.com/mrbatch/mrbatch/internal/engine/schedule"
+	"github.com/mrbatch/mrbatch/internal/format/columnar"
 	"github.com/mrbatch/mrbatch/internal/format/parquet"
 	"github.com/mrbatch/mrbatch/internal/query/vector"
 	"github.com/mrbatch/mrbatch/mr"
@@ -18,7 +19,7 @@ type whereSource interface {
 
 func (t *fileTable) frameWhere(file input.File) (whereSource, error) {
 	file.Parquet = new(*file.Parquet)
-	file.Parquet.Decoder = plugin.Input{}.ParquetDecoder()
+	input.Opened(file.Parquet).Decoder = columnar.DecoderOf(plugin.Input{})
 	framing, err := (&table.Table{Options: t.Options}).Frame(mr.File(file), nil)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ type screen struct {
 }
 
 func (s *screen) begin(source whereSource, task *schedule.Task, reader *parquet.Reader) {
-	memory, hold := halved(task.Input().File().Parquet.Memory, task.Input().Hold)
+	memory, hold := halved(input.Opened(task.Input().File().Parquet).Memory, task.Input().Hold)
 	s.reader = reader
 	s.start, s.next = source.PassingRows(&mr.Input{Task: (*mr.Task)(task)}, memory, hold)
 }

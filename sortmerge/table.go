@@ -1,15 +1,12 @@
 package sortmerge
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"math/bits"
 	"math/rand/v2"
 	"reflect"
 	"unsafe"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/mrbatch/mrbatch/internal/sys/offheap"
 )
@@ -35,6 +32,8 @@ type Table[V any] struct {
 	offsetsFor      int             // the number of slots when those were worked out
 	inline          [16]byte
 
+	waiting longBatch[V]
+
 	used     int
 	memory   []byte
 	longKeys []byte
@@ -53,11 +52,7 @@ type slot[V any] struct {
 	value V
 }
 
-const (
-	firstSlots = 1 << 8
-	// leastLongKeys is taken from a pool even if nothing is free.
-	leastLongKeys = 16 << 10
-)
+const firstSlots = 1 << 8
 
 // NewTable puts a table in front of w, until w is closed. encode appends the
 // bytes of a value.
@@ -218,47 +213,6 @@ func (t *Table[V]) addQueued(i uint) {
 	}
 }
 
-func (t *Table[V]) addLong(key []byte, value V) {
-	hash := xxhash.Sum64(key)
-	for i := t.seed.hash(slotKey{hash, longKey}); ; i++ {
-		s := &t.slots[i&uint32(len(t.slots)-1)]
-		if s.first == hash && s.second >= longKey && bytes.Equal(key, t.longKey(s)) {
-			t.hits++
-			s.value = t.combine(s.value, value)
-			return
-		}
-		if s.second == 0 {
-			t.insertLong(s, hash, key, value)
-			return
-		}
-	}
-}
-
-func (t *Table[V]) insertLong(s *slot[V], hash uint64, key []byte, value V) {
-	if t.longKeys == nil {
-		size := t.w.budget.table - t.maxSlots*int(unsafe.Sizeof(*s))
-		size = t.w.reserve(min(size, leastLongKeys), size)
-		if memory, err := offheap.Alloc(size); err == nil {
-			t.longKeys, t.w.tableBytes = memory[:0], t.w.tableBytes+size
-		}
-	}
-	if len(t.longKeys)+4+len(key) > cap(t.longKeys) {
-		t.pass(key, value)
-		if len(key) < cap(t.longKeys)/8 {
-			t.empty()
-		}
-		return
-	}
-	*s = slot[V]{slotKey{hash, longKey | uint64(len(t.longKeys))}, value}
-	t.longKeys = append(binary.LittleEndian.AppendUint32(t.longKeys, uint32(len(key))), key...)
-	t.inserted()
-}
-
-func (t *Table[V]) longKey(s *slot[V]) []byte {
-	stored := t.longKeys[s.second&^longKey:]
-	return stored[4:][:binary.LittleEndian.Uint32(stored)]
-}
-
 // inserted keeps the table sparse while it can grow, since each collision is a
 // mispredicted branch.
 func (t *Table[V]) inserted() {
@@ -374,6 +328,7 @@ func (t *Table[V]) close(flush bool) {
 		for ; t.drained != t.queued; t.drained++ {
 			t.addQueued(t.drained % ringLen)
 		}
+		t.addWaiting()
 		t.flush()
 	}
 	if t.aside == 0 {

@@ -38,3 +38,28 @@ func TestAddSpansLosesNoCount(t *testing.T) {
 		s.Close()
 	}
 }
+
+func TestTableLosesNoLongKey(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, distinct := range []int{2 * cachedKeys, 20 * cachedKeys} {
+		s := mustNew(t, Options{Memory: 3 * MinMemory, TempDir: t.TempDir(), Combine: addCounts})
+		table, want, got := newCountTable(s.Writer(0)), map[string]uint64{}, map[string]uint64{}
+		for value := range uint64(200_001) {
+			n := random.IntN(distinct)
+			length := maxInline + n%40
+			if n%100 == 0 {
+				length = longestWaiting + n%3 - 1
+			}
+			key := fmt.Appendf(nil, "%*d", length, n)
+			table.Add(key, value)
+			want[string(key)] += value
+		}
+		for _, p := range drain(t, s, 0)[0] {
+			got[p.key] += binary.BigEndian.Uint64([]byte(p.value))
+		}
+		if !maps.Equal(got, want) {
+			t.Errorf("%d distinct: got %d keys, want %d, or other counts", distinct, len(got), len(want))
+		}
+		s.Close()
+	}
+}

@@ -88,6 +88,7 @@ type slotArray struct {
 	count uint32 // a power of two
 }
 
+// noSlot is above any offset, as no table is larger than maxTable.
 const noSlot = 1<<32 - 1
 
 func (a *slotArray) at(offset uint32) *slotKey { return (*slotKey)(unsafe.Add(a.base, offset)) }

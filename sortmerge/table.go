@@ -88,16 +88,8 @@ func hasPointers(t reflect.Type) bool {
 // Add combines value with what the table holds for key. It is quickest when
 // a key has a capacity of 16 bytes or more.
 func (t *Table[V]) Add(key []byte, value V) {
-	if t.aside > 0 {
-		t.pass(key, value)
-		t.aside--
-		if t.aside == 0 {
-			t.w.returnTable()
-		}
-		return
-	}
-	if len(t.slots) == 0 && !t.resize(min(firstSlots, t.maxSlots)) {
-		t.pass(key, value)
+	if len(t.slots) == 0 {
+		t.addWithoutSlots(key, value)
 		return
 	}
 	if len(key) > maxInline {
@@ -106,21 +98,38 @@ func (t *Table[V]) Add(key []byte, value V) {
 	}
 	at := t.queued % ringLen
 	t.values[at] = value
+	t.queued++
 	if cap(key) >= 16 {
-		t.keys[at] = maskedKey((*[16]byte)(key[:16]), len(key))
+		// This is maskedKey, which is not inlined where another package instantiates Add.
+		words, mask := key[:16], &inlineBytes[len(key)]
+		t.keys[at] = slotKey{binary.LittleEndian.Uint64(words) & mask[0], binary.LittleEndian.Uint64(words[8:])&mask[1] | uint64(len(key)+1)<<56}
 	} else {
 		t.keys[at] = paddedKey(key)
 	}
-	t.queued++
 	if t.queued%batchLen == 0 {
 		t.nextBatch()
+	}
+}
+
+func (t *Table[V]) addWithoutSlots(key []byte, value V) {
+	if t.aside == 0 && t.resize(min(firstSlots, t.maxSlots)) {
+		t.Add(key, value)
+		return
+	}
+	t.value = t.encode(t.value[:0], value) // as in pass, less a call
+	t.w.Add(key, t.value)
+	if t.aside > 0 {
+		if t.aside--; t.aside == 0 {
+			t.w.returnTable()
+		}
 	}
 }
 
 // A Span is where a key starts and ends in a text.
 type Span = struct{ Start, End uint32 }
 
-// AddSpans is [Table.Add] for each of the keys in text, all with the same value.
+// AddSpans is [Table.Add] for each of the keys in text, all with the same value,
+// and is faster.
 func (t *Table[V]) AddSpans(text []byte, keys []Span, value V) {
 	start := t.queued
 	for len(keys) > 0 {
@@ -141,13 +150,14 @@ func (t *Table[V]) AddSpans(text []byte, keys []Span, value V) {
 				continue
 			}
 		}
-		t.Add(text[keys[0].Start:keys[0].End], value)
+		t.Add(text[keys[0].Start:keys[0].End], value) // a key that loadKeys leaves, or a table without slots
 		keys = keys[1:]
 	}
 }
 
 // nextBatch asks for the slots of the batch that has just filled, and adds the
-// one before it, whose slots have reached the cache by now.
+// one before it, whose slots have reached the cache by now. Hashing, searching
+// and combining each have a loop, so that none waits for the others.
 func (t *Table[V]) nextBatch() {
 	newer := (t.queued - batchLen) % ringLen
 	older := batchLen - newer

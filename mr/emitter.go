@@ -67,8 +67,8 @@ func (e *Emitter[K, V]) Emit(key K, value V) {
 	}
 }
 
-// EmitSpans emits value for each of the keys in text. With a combiner, that is
-// faster than emitting them one by one.
+// EmitSpans emits value for each of the keys in text, such as those from
+// [Input.WordSpans]. With a combiner, that is faster than emitting them one by one.
 func EmitSpans[V any](out *Emitter[[]byte, V], text []byte, keys []sortmerge.Span, value V) {
 	if out.bytesKey && out.table != nil {
 		out.emitted += int64(len(keys))

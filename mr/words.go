@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/mrbatch/mrbatch/internal/format/byteset"
+	"github.com/mrbatch/mrbatch/sortmerge"
 )
 
 // wordBatch keeps a piece of text and its words' places in the fastest cache.
@@ -13,14 +14,26 @@ const wordBatch = 8 << 10
 // next. It is faster than bytes.Fields on each of the Records.
 func (in *Input) Words() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
+		for text, words := range in.WordSpans() {
+			for _, word := range words {
+				if !yield(text[word.Start:word.End]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// WordSpans yields the same words many at a time, for [EmitSpans]: a piece of
+// text and where they lie in it, both borrowed until the next.
+func (in *Input) WordSpans() iter.Seq2[[]byte, []sortmerge.Span] {
+	return func(yield func([]byte, []sortmerge.Span) bool) {
 		var batches wordBatches
 		for chunk := range in.Chunks() {
 			for len(chunk) > 0 {
 				text, words := batches.first(chunk)
-				for _, word := range words {
-					if !yield(text[word.Start:word.End]) {
-						return
-					}
+				if !yield(text, words) {
+					return
 				}
 				chunk = chunk[len(text):]
 			}

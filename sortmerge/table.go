@@ -133,7 +133,7 @@ type Span = struct{ Start, End uint32 }
 func (t *Table[V]) AddSpans(text []byte, keys []Span, value V) {
 	start := t.queued
 	for len(keys) > 0 {
-		if len(t.slots) > 0 {
+		if len(t.slots) > 0 && keys[0].End-keys[0].Start <= maxInline {
 			at := t.queued % ringLen
 			room := min(batchLen-at%batchLen, uint(len(keys)))
 			n := loadKeys(t.keys[at:][:room], text, keys)

@@ -15,7 +15,7 @@ const (
 	// leastLongKeys is taken from a pool even if nothing is free.
 	leastLongKeys = 16 << 10
 	// cachedKeys is how many keys a table can have, and be expected in the cache.
-	cachedKeys     = 4 << 10
+	cachedKeys     = 16 << 10
 	longBatchLen   = 32
 	longestWaiting = 256
 )

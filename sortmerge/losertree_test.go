@@ -91,8 +91,10 @@ func TestLoserTreeMergesByKeyRankAndSource(t *testing.T) {
 				t.Fatalf("record %d is %q %v, want %q %v", i, got.key(), got.value(), record.key, record.value)
 			}
 		}
-		if tree.next() || tree.next() {
-			t.Fatal("the merge went on past its end")
+		for range 2 {
+			if tree.next() {
+				t.Fatal("the merge went on past its end")
+			}
 		}
 	})
 }

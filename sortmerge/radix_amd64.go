@@ -40,11 +40,12 @@ func sumCounts(counts []uint32) int {
 // sortNear sorts src into dst, given that two entries which are out of order are
 // less than reach apart. That is at most fewEntries.
 func sortNear(dst, src []entry, reach int) {
-	if reach <= 1 {
+	switch {
+	case reach <= 1:
 		copy(dst, src)
-	} else if cpu.X86.HasAVX2 {
+	case cpu.X86.HasAVX2:
 		sortNearAVX2(dst[:len(src)], src, reach)
-	} else {
+	default:
 		insertionSort(dst, src)
 	}
 }

@@ -12,6 +12,8 @@ import (
 
 type decoder struct{}
 
+var _ columnar.Decoder = decoder{}
+
 func (decoder) NewScanner() columnar.Scanner { return &scanner{} }
 
 func (decoder) Open(src io.ReaderAt, size, most int64) (columnar.File, error) {

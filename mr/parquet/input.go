@@ -20,7 +20,9 @@ import (
 
 // Input is the mr.InputFormat of Parquet files. They have no lines, so only a job
 // whose Frame is a table's can read them.
-type Input struct{ plugin }
+type Input struct {
+	plugin //nolint:unused // the engine finds the decoder through it
+}
 
 // Recognizes reports whether head is the start of a Parquet file.
 func (Input) Recognizes(head []byte) bool {
@@ -33,5 +35,5 @@ func (Input) Open([]byte, io.Reader, int64, int64, int64) (io.Reader, error) {
 	return nil, errors.New("a Parquet file holds columns, and cannot be read as lines")
 }
 
-// plugin has what the engine and package table look for.
-type plugin = columnar.Plugin[decoder]
+// plugin keeps the field's name out of the API.
+type plugin = columnar.Plugin[decoder] //nolint:unused // see Input

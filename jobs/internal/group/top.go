@@ -57,8 +57,12 @@ func (r *ranking) reserve(setup *mr.Setup) error {
 		}
 	}
 	wanted := min(max(results-1, 0)*r.heap.MaxRecord(), int64(r.heap.Longest()))
+	for range setup.Splits() { // after which Available counts what decompressing a pipe takes
+		break
+	}
 	granted := min(wanted, setup.Available()/2)
-	r.longest = r.heap.Longest() - int(wanted-granted)
+	// One long result needs none of this room.
+	r.longest = int(max(int64(r.heap.Longest())-(wanted-granted), r.heap.MaxRecord()))
 	return setup.Reserve(granted)
 }
 
@@ -67,7 +71,8 @@ func (r *ranking) write(standings *mr.Groups[standing, []byte], out *mr.Output) 
 	for standing, value := range standings.Pairs() {
 		if value[0] == rowLength {
 			size := max(binary.BigEndian.Uint64(value[1:]), uint64(r.widest))
-			return heapshare.Refuse(fmt.Sprintf("a row of %s under --top", humanize.IBytes(size)), int64(size))
+			// A row below Longest lacked what reserve wanted, and the memory for Longest has that.
+			return heapshare.Refuse(fmt.Sprintf("a row of %s under --top", humanize.IBytes(size)), int64(max(size, uint64(r.heap.Longest()))))
 		}
 		if err := rows.writeKey(standing.Second); err != nil {
 			return err

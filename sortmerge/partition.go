@@ -3,6 +3,7 @@ package sortmerge
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"sort"
 
 	"github.com/cespare/xxhash/v2"
@@ -28,6 +29,11 @@ const MaxParts = 1 << 16
 // marksPerPart is how finely range parts are measured.
 const marksPerPart = 64
 
+// partBytes open a key that names its part.
+const partBytes = 2
+
+var errNoPart = errors.New("under the Prefixed partitioner, each key must open with AppendPart")
+
 // AppendPart appends the bytes with which a key names its part.
 func AppendPart(dst []byte, part int) []byte {
 	return binary.BigEndian.AppendUint16(dst, uint16(part))
@@ -43,7 +49,7 @@ func (o *Options) hasRangeParts() bool { return o.partLen() == 0 && !o.hashesOnR
 
 func (o *Options) partLen() int {
 	if o.Partitioner == Prefixed || o.hashesOnAdd() {
-		return 2
+		return partBytes
 	}
 	return 0
 }

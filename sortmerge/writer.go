@@ -2,6 +2,7 @@ package sortmerge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"time"
@@ -38,7 +39,7 @@ type Writer struct {
 
 func newWriter(s *Sorter, worker int) *Writer {
 	w := &Writer{sorter: s, worker: worker, budget: s.budget, buffer: &buffer{}, hashed: s.opts.hashesOnAdd()}
-	w.plain = !w.hashed
+	w.plain = s.opts.partLen() == 0
 	w.SetRank(0)
 	return w
 }
@@ -68,6 +69,9 @@ func (w *Writer) Add(key, value []byte) {
 		if w.hashed {
 			w.key = append(AppendPart(w.key[:0], w.sorter.opts.hashPart(key)), key...)
 			key = w.key
+		} else if len(key) < partBytes && w.sorter.opts.Partitioner == Prefixed {
+			w.fail(cmp.Or(w.err, errNoPart))
+			return
 		}
 	}
 	if !w.buffer.add(key, value, &w.rank) {

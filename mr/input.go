@@ -23,7 +23,7 @@ type File struct {
 type ParquetFile = input.ParquetFile
 
 // Input is the input of a map task: whole records from one file. It can be
-// read once, with Records, Words or Chunks. It is not safe for concurrent use.
+// read once, with Records, Words, WordSpans or Chunks. It is not safe for concurrent use.
 type Input struct {
 	*Task
 }

@@ -72,6 +72,7 @@ func (t *loserTree) nextBatch() bool {
 	}
 	t.at, t.count, t.stale = 0, 0, false
 	if t.layout.isExhausted(t.nodes[0]) || t.err != nil {
+		t.batch[0] = nil // there is no current record, and its block may be gone
 		return false
 	}
 	for t.count < mergeBatch && !t.stale {

@@ -41,7 +41,8 @@ func TestAddSpansLosesNoCount(t *testing.T) {
 
 func TestTableLosesNoLongKey(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for _, distinct := range []int{2 * cachedKeys, 20 * cachedKeys} {
+	// With the most keys, the table steps aside in the middle of a batch.
+	for _, distinct := range []int{2 * cachedKeys, 20 * cachedKeys, 1 << 30} {
 		s := mustNew(t, Options{Memory: 6 * MinMemory, TempDir: t.TempDir(), Combine: addCounts})
 		table, want, got := newCountTable(s.Writer(0)), map[string]uint64{}, map[string]uint64{}
 		for value := range uint64(200_001) {

@@ -5,9 +5,9 @@ import (
 	"math"
 )
 
-// A packed row is a line, behind packedLine if it could be taken for anything else, or packedFields and then each field as
-// a uvarint of its length and kind, and its text. Extras come last, each a name
-// and a field. Absent fields at the end are left off.
+// A packed row is a line, behind packedLine if it could be taken for anything else; or
+// packedFields and then each field as a uvarint of its length and kind, and its text.
+// Extras come last, each a name and a field. Absent fields at the end are left off.
 const (
 	packedLine = iota
 	packedFields

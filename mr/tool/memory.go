@@ -8,6 +8,7 @@ import (
 	"runtime/metrics"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/mrbatch/mrbatch/internal/engine/longest"
 	"github.com/mrbatch/mrbatch/internal/sys/host"
@@ -143,7 +144,12 @@ func (b budget) apply() (keepUp func()) {
 	}
 	if b.image < b.wholeImage {
 		shed := host.ShedImage(b.image / 3 * 2)
-		return func() { b.collector.allowFor(shed() - b.image) }
+		keepUp = func() { b.collector.allowFor(shed() - b.image) }
+		// A run touches the most code as it starts, and can fill its memory before it first reports progress.
+		for _, after := range []time.Duration{20, 40, 70} {
+			time.AfterFunc(after*time.Millisecond, keepUp)
+		}
+		return keepUp
 	}
 	return func() {}
 }
